@@ -1,0 +1,23 @@
+/* Small things that every module needs: array lengths, allocation and the clock. */
+#ifndef CUWHY_BASE_UTIL_H
+#define CUWHY_BASE_UTIL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+
+/* Like realloc, but ends the program when memory runs out. */
+void *util_resize(void *memory, size_t bytes) __attribute__((returns_nonnull));
+
+/* Copies a string into a buffer of `size` bytes, cutting it short if it must. */
+void util_copy(char *buffer, size_t size, const char *text);
+
+/* Like snprintf, for messages that may be cut short. */
+void util_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
+
+/* Seconds on a clock that never goes back. */
+double util_now(void);
+
+#endif
