@@ -1,0 +1,119 @@
+/* A launch as the user described it, and the one table of its settings. */
+#ifndef CUWHY_MODEL_LAUNCH_H
+#define CUWHY_MODEL_LAUNCH_H
+
+#include "cuwhy/base/number.h"
+#include "cuwhy/base/text.h"
+#include "cuwhy/model/arch.h"
+
+#include <stdbool.h>
+
+/* In the order in which they are printed. */
+typedef enum {
+    SET_GRID,
+    SET_BLOCK,
+    SET_SMEM,
+    SET_OPTIN,
+    SET_STATIC,
+    SET_REGS,
+    SET_BOUNDS,
+    SET_PARAMS,
+    SET_STACK,
+    SET_ARCH,
+    SET_CLUSTER,
+    SET_NONPORTABLE,
+    SET_COOP,
+    SET_SIZE,
+    SET_PITCH,
+    SET_INDEX,
+    SET_GUARD,
+    SET_INDEXTYPE,
+    SET_FOLD,
+    SET_GHOST,
+    SET_DROPZ,
+    SET_FENCE,
+    SET_TIMEOUT,
+    SETTING_COUNT
+} SettingId;
+
+#define SETTING_BIT(id) (UINT32_C(1) << (id))
+
+enum { INDEX_DIRECT, INDEX_STRIDE };
+enum { TYPE_INT, TYPE_UNSIGNED, TYPE_SIZE_T };
+
+/* ghost.y and ghost.z hold this when one value was given for every axis. */
+enum { GHOST_LIKE_X = -1 };
+
+/* Values are kept as typed, which is not always what reaches the GPU: see Shape. */
+typedef struct {
+    uint32_t given; /* a SETTING_BIT for each setting that was named */
+    Wide grid[3], block[3], cluster[3], size[3], ghost[3];
+    Wide smem, optin, static_smem, regs, bounds, params, stack, pitch, fold, timeout_ms;
+    Wide index, indextype;
+    Wide nonportable, coop, guard, dropz, fence;
+    ArchList arch;
+} Launch;
+
+typedef enum {
+    KIND_AXES,
+    KIND_NUMBER,
+    KIND_FLAG,
+    KIND_CHOICE,
+    KIND_SECONDS,
+    KIND_ARCH,
+} SettingKind;
+
+typedef struct {
+    const char *key;
+    SettingKind kind;
+    size_t offset;
+    int64_t least;              /* smaller values are not understood */
+    const char *const *choices; /* for flags and choices; ends with NULL */
+    const char *example, *meaning;
+} Setting;
+
+extern const Setting setting_table[SETTING_COUNT];
+
+/* Ignores case. Returns SETTING_COUNT for an unknown key. */
+SettingId setting_find(const char *key, size_t length);
+
+/* One part of a launch: a setting, and one axis of it or all. */
+enum { ALL_AXES = -1 };
+typedef struct {
+    SettingId setting; /* SETTING_COUNT for none */
+    int axis;
+} Part;
+
+#define NO_PART ((Part){SETTING_COUNT, ALL_AXES})
+
+Launch launch_default(void);
+bool launch_has(const Launch *launch, SettingId id);
+
+/* The value of any setting but `arch`: three numbers for KIND_AXES, otherwise one. */
+const Wide *launch_value(const Launch *launch, SettingId id);
+
+/* Marks a setting as given and returns the place of its value. */
+Wide *launch_edit(Launch *launch, SettingId id);
+
+void launch_set(Launch *launch, SettingId id, Wide value);
+void launch_set_axes(Launch *launch, SettingId id, const Wide axes[3]);
+void launch_unset(Launch *launch, SettingId id);
+
+/* Takes the settings in `mask` from another launch, given or not. */
+void launch_take(Launch *launch, const Launch *from, uint32_t mask);
+
+Wide launch_pitch(const Launch *launch);
+
+/* A single `ghost` value spares an axis that is only one cell long. */
+Wide launch_ghost(const Launch *launch, int axis);
+
+/* Why these settings cannot stand together, or NULL. */
+const char *launch_conflict(const Launch *launch);
+
+/* Appends the settings in `mask` so that they can be typed back; returns where `part` went. */
+Span launch_write(Text *text, const Launch *launch, uint32_t mask, Part part);
+
+/* The settings worth showing: those given, and always the grid and the block. */
+uint32_t launch_shown(const Launch *launch);
+
+#endif

@@ -1,0 +1,25 @@
+/* The part of a launch that reaches the GPU: cut to 32 bits, and less what a wrapper drops. */
+#ifndef CUWHY_MODEL_SHAPE_H
+#define CUWHY_MODEL_SHAPE_H
+
+#include "cuwhy/model/launch.h"
+
+typedef struct {
+    Wide grid[3], block[3], cluster[3];
+    Wide smem, optin;
+    bool clustered;
+    Wide blocks, threads, cluster_blocks; /* products: in the grid, in a block, in a cluster */
+    bool folds;                           /* `fold` divides grid.y */
+    Wide rows;                            /* rows of blocks in one folded layer */
+    Wide extent[3];                       /* threads along each axis of the data */
+} Shape;
+
+Shape shape_of(const Launch *launch);
+
+/* What a 32-bit unsigned field makes of a value. */
+Wide shape_field(Wide value);
+
+/* "x", "y" or "z". */
+const char *shape_axis_name(int axis);
+
+#endif

@@ -1,0 +1,83 @@
+/* What cuwhy and a worker say to each other, as plain data. codec.h turns it into JSON Lines. */
+#ifndef CUWHY_PROTOCOL_MESSAGES_H
+#define CUWHY_PROTOCOL_MESSAGES_H
+
+#include <stdint.h>
+
+typedef enum {
+    KERNEL_EMPTY,
+    KERNEL_COPY,
+    KERNEL_LOOP,
+    KERNEL_TRAP,
+    KERNEL_ASSERT,
+    KERNEL_MISALIGNED,
+    KERNEL_COUNT
+} Kernel;
+
+/* What the worker found when it looked for a driver. Versions are CUDA's: 13000 is 13.0. */
+typedef struct {
+    int64_t has_library, has_visible;
+    int64_t error, driver, runtime;
+    char library[256]; /* the real path of libcuda.so.1 */
+    char visible[128]; /* CUDA_VISIBLE_DEVICES */
+} SetupFacts;
+
+/* The data of a sample kernel, and how its threads find their cells. */
+typedef struct {
+    int64_t size[3], ghost[3], pitch, fold, stride, guard;
+} Volume;
+
+/* What a kernel takes. A 0 is "not asked for". */
+typedef struct {
+    int64_t regs, static_smem, bounds, params, stack;
+    int64_t specific; /* built for a target such as sm_90a */
+} Resources;
+
+/* One launch to try. */
+typedef struct {
+    int64_t device, kernel;
+    int64_t grid[3], block[3], cluster[3], clustered, nonportable, coop;
+    int64_t smem, optin, has_optin;
+    Resources resources;
+    Volume volume;
+    int64_t fence, timeout_ms;
+    /* The CPU has no driver to ask, so it is told what the profile's rules say. */
+    int64_t ruled_error, ruled_optin_error, ruled_overrun_error;
+} Trial;
+
+typedef enum {
+    STAGE_RUNNING,      /* more replies follow */
+    STAGE_UNUSABLE,     /* the GPU could not be used at all */
+    STAGE_NOT_COMPILED, /* the generated kernel */
+    STAGE_REFUSED,      /* at the launch */
+    STAGE_TOO_LARGE,    /* accepted, but the data does not fit */
+    STAGE_TOO_LONG,     /* accepted, but it would outlast the timeout */
+    STAGE_FAULTED,      /* at the synchronisation */
+    STAGE_FINISHED,
+    /* No worker sends these: they are how cuwhy saw one end. */
+    STAGE_TIMED_OUT,
+    STAGE_CANCELLED,
+    STAGE_LOST,
+} Stage;
+
+/* Kernels add to these, hence the type that CUDA's atomics take. */
+typedef struct {
+    /* From a pass that counts writes and makes none. */
+    unsigned long long extra_threads, past_end, onto_others, repeated, missed;
+    /* From looking at the memory after the real pass. */
+    unsigned long long wrong, spoiled, beyond;
+} Tally;
+
+typedef struct {
+    int64_t stage, error, optin_error, runtime;
+    int64_t loaded; /* `kernel` was read back from the driver */
+    Resources kernel;
+    int64_t resident_clusters;                /* for a cooperative launch with clusters */
+    double needed_bytes, free_bytes, seconds; /* an estimate for STAGE_TOO_LONG */
+    int64_t counted, audited;
+    Tally tally;
+    int64_t leaving; /* the worker exits after this reply */
+    char error_name[64], error_text[128], log[1024];
+} Outcome;
+
+#endif

@@ -1,0 +1,208 @@
+/* The table of settings, and a launch's values through it. */
+#include "cuwhy/model/launch.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char *const flags[] = {"off", "on", NULL};
+static const char *const indexes[] = {"direct", "stride", NULL};
+static const char *const types[] = {"int", "unsigned", "size_t", NULL};
+
+#define AT(field) offsetof(Launch, field)
+#define ANY INT64_MIN /* CUDA would be handed it, so the rules judge it */
+
+const Setting setting_table[SETTING_COUNT] = {
+    [SET_GRID] = {"grid", KIND_AXES, AT(grid), ANY, NULL, "64,64", "blocks on one to three axes"},
+    [SET_BLOCK] = {"block", KIND_AXES, AT(block), ANY, NULL, "32,8",
+                   "threads a block on one to three axes"},
+    [SET_SMEM] = {"smem", KIND_NUMBER, AT(smem), ANY, NULL, "16K", "dynamic shared memory"},
+    [SET_OPTIN] = {"optin", KIND_NUMBER, AT(optin), ANY, NULL, "96K",
+                   "the dynamic shared memory opted in to"},
+    [SET_STATIC] = {"static", KIND_NUMBER, AT(static_smem), 0, NULL, "4096",
+                    "the kernel's static shared memory"},
+    [SET_REGS] = {"regs", KIND_NUMBER, AT(regs), 0, NULL, "64", "registers a thread"},
+    [SET_BOUNDS] = {"bounds", KIND_NUMBER, AT(bounds), 0, NULL, "256",
+                    "the first argument of __launch_bounds__"},
+    [SET_PARAMS] = {"params", KIND_NUMBER, AT(params), 0, NULL, "128", "bytes of arguments"},
+    [SET_STACK] = {"stack", KIND_NUMBER, AT(stack), 0, NULL, "1K", "local memory a thread"},
+    [SET_ARCH] = {"arch", KIND_ARCH, AT(arch), 0, NULL, "sm_80,compute_90",
+                  "what the code was built for"},
+    [SET_CLUSTER] = {"cluster", KIND_AXES, AT(cluster), ANY, NULL, "2,2",
+                     "blocks a cluster on one to three axes"},
+    [SET_NONPORTABLE] = {"nonportable", KIND_FLAG, AT(nonportable), 0, flags, "on",
+                         "opt in to clusters of more than 8"},
+    [SET_COOP] = {"coop", KIND_FLAG, AT(coop), 0, flags, "on", "a cooperative launch"},
+    [SET_SIZE] = {"size", KIND_AXES, AT(size), 1, NULL, "514,514", "the data's extent in elements"},
+    [SET_PITCH] = {"pitch", KIND_NUMBER, AT(pitch), 1, NULL, "1024",
+                   "elements from one row to the next"},
+    [SET_INDEX] = {"index", KIND_CHOICE, AT(index), 0, indexes, "stride",
+                   "one element a thread (direct), or a loop"},
+    [SET_GUARD] = {"guard", KIND_FLAG, AT(guard), 0, flags, "off",
+                   "the kernel tests its coordinates against size"},
+    [SET_INDEXTYPE] = {"indextype", KIND_CHOICE, AT(indextype), 0, types, "size_t",
+                       "the index is an int, unsigned or size_t"},
+    [SET_FOLD] = {"fold", KIND_NUMBER, AT(fold), 1, NULL, "256", "z layers that grid.y carries"},
+    [SET_GHOST] = {"ghost", KIND_AXES, AT(ghost), 0, NULL, "1",
+                   "cells left untouched at both ends of each axis"},
+    [SET_DROPZ] = {"dropz", KIND_FLAG, AT(dropz), 0, flags, "on",
+                   "a wrapper passes on only grid.x and grid.y"},
+    [SET_FENCE] = {"fence", KIND_FLAG, AT(fence), 0, flags, "off",
+                   "for run: the data ends at an unmapped page"},
+    [SET_TIMEOUT] = {"timeout", KIND_SECONDS, AT(timeout_ms), 1, NULL, "30",
+                     "for run: seconds allowed"},
+};
+
+static const Launch defaults = {
+    .grid = {1, 1, 1},
+    .block = {1, 1, 1},
+    .cluster = {1, 1, 1},
+    .size = {1, 1, 1},
+    .fold = 1,
+    .timeout_ms = 5000,
+    .guard = true,
+    .fence = true,
+};
+
+SettingId setting_find(const char *key, size_t length)
+{
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        const char *known = setting_table[id].key;
+        if (strncasecmp(known, key, length) == 0 && known[length] == '\0')
+            return id;
+    }
+    return SETTING_COUNT;
+}
+
+Launch launch_default(void)
+{
+    return defaults;
+}
+
+bool launch_has(const Launch *launch, SettingId id)
+{
+    return launch->given & SETTING_BIT(id);
+}
+
+const Wide *launch_value(const Launch *launch, SettingId id)
+{
+    return (const Wide *)((const char *)launch + setting_table[id].offset);
+}
+
+Wide *launch_edit(Launch *launch, SettingId id)
+{
+    launch->given |= SETTING_BIT(id);
+    return (Wide *)((char *)launch + setting_table[id].offset);
+}
+
+void launch_set(Launch *launch, SettingId id, Wide value)
+{
+    *launch_edit(launch, id) = value;
+}
+
+void launch_set_axes(Launch *launch, SettingId id, const Wide axes[3])
+{
+    memmove(launch_edit(launch, id), axes, 3 * sizeof axes[0]);
+}
+
+void launch_take(Launch *launch, const Launch *from, uint32_t mask)
+{
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        if (!(mask & SETTING_BIT(id)))
+            continue;
+        if (setting_table[id].kind == KIND_ARCH)
+            launch->arch = from->arch;
+        else if (setting_table[id].kind == KIND_AXES)
+            launch_set_axes(launch, id, launch_value(from, id));
+        else
+            launch_set(launch, id, *launch_value(from, id));
+    }
+    launch->given = (launch->given & ~mask) | (from->given & mask);
+}
+
+void launch_unset(Launch *launch, SettingId id)
+{
+    launch_take(launch, &defaults, SETTING_BIT(id));
+}
+
+Wide launch_pitch(const Launch *launch)
+{
+    return launch_has(launch, SET_PITCH) ? launch->pitch : launch->size[0];
+}
+
+Wide launch_ghost(const Launch *launch, int axis)
+{
+    if (launch->ghost[1] != GHOST_LIKE_X)
+        return launch->ghost[axis];
+    return launch_has(launch, SET_SIZE) && launch->size[axis] == 1 ? 0 : launch->ghost[0];
+}
+
+const char *launch_conflict(const Launch *launch)
+{
+    if (!launch_has(launch, SET_SIZE))
+        return NULL;
+    if (launch_pitch(launch) < launch->size[0])
+        return "pitch is less than the x of size, so the rows would overlap";
+    if (number_product((Wide[3]){launch_pitch(launch), launch->size[1], launch->size[2]}) >=
+        WIDE_LIMIT)
+        return "size is beyond what cuwhy counts, which is 2^124 elements";
+    return NULL;
+}
+
+uint32_t launch_shown(const Launch *launch)
+{
+    return launch->given | SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK);
+}
+
+static int axes_to_write(const Wide axes[3], SettingId id, int marked)
+{
+    if (id == SET_GHOST)
+        return axes[1] == GHOST_LIKE_X ? 1 : 2 + (axes[2] != 0);
+    int count = 3;
+    while (count > 1 && axes[count - 1] == 1 && count - 1 != marked)
+        count--;
+    return count;
+}
+
+/* Returns the span of the whole value, or of the axis `marked`. */
+static Span write_value(Text *text, const Launch *launch, SettingId id, int marked)
+{
+    const Setting *setting = &setting_table[id];
+    Span span = {text->length, 0};
+    if (setting->kind == KIND_ARCH) {
+        for (int i = 0; i < launch->arch.count; i++)
+            text_format(text, "%s%s", i ? "," : "", arch_text(&launch->arch.items[i]).s);
+    } else if (setting->kind == KIND_AXES) {
+        const Wide *axes = launch_value(launch, id);
+        for (int axis = 0; axis < axes_to_write(axes, id, marked); axis++) {
+            text_add(text, axis ? "," : "");
+            const size_t start = text->length;
+            text_add(text, number_text(axes[axis]).s);
+            if (axis == marked)
+                span = (Span){start, text->length};
+        }
+    } else if (setting->kind == KIND_SECONDS) {
+        text_format(text, "%.10g", (double)*launch_value(launch, id) / 1000);
+    } else if (setting->choices) {
+        text_add(text, setting->choices[(int)*launch_value(launch, id)]);
+    } else {
+        text_add(text, number_text(*launch_value(launch, id)).s);
+    }
+    return span.end ? span : (Span){span.start, text->length};
+}
+
+Span launch_write(Text *text, const Launch *launch, uint32_t mask, Part part)
+{
+    Span found = {0, 0};
+    const size_t start = text->length;
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        if (!(mask & SETTING_BIT(id)))
+            continue;
+        text_add(text, text->length > start ? " " : "");
+        text_add(text, setting_table[id].key);
+        text_add(text, "=");
+        const Span span = write_value(text, launch, id, id == part.setting ? part.axis : ALL_AXES);
+        if (id == part.setting)
+            found = span;
+    }
+    return found;
+}

@@ -1,0 +1,179 @@
+/*
+ * Repairs in the order in which things depend on each other: the likely slip, the kernel's
+ * resources, then the geometry. Whatever comes out is judged again before it is offered.
+ */
+#include "cuwhy/model/repair.h"
+
+#include "cuwhy/base/util.h"
+
+const StepInfo step_table[STEP_COUNT] = {
+    [STEP_UNREPEAT] = {"give each number once", false},
+    [STEP_SWAP] = {"swap the grid and the block", false},
+    [STEP_NO_ZERO] = {"make every dimension at least 1", false},
+    [STEP_DYNAMIC_SMEM] = {"make the shared memory dynamic", true},
+    [STEP_OPT_IN] = {"opt in to the shared memory that the launch uses", false},
+    [STEP_NO_OPT_IN] = {"drop the opt-in, which this launch does not need", false},
+    [STEP_BUILD] = {"build for this GPU too", false},
+    [STEP_CAP_REGISTERS] = {"cap the registers", true},
+    [STEP_NONPORTABLE] = {"opt in to large clusters", false},
+    [STEP_SHRINK_CLUSTER] = {"shrink the cluster", true},
+    [STEP_SHRINK_BLOCK] = {"shrink the block and grow the grid", false},
+    [STEP_GROW_BLOCK] = {"grow the block and shrink the grid", false},
+    [STEP_COVER] = {"round the grid up to cover the data", false},
+    [STEP_WHOLE_CLUSTERS] = {"round the grid to whole clusters", false},
+    [STEP_WHOLE_LAYERS] = {"round grid.y up to whole layers", false},
+    [STEP_FOLD] = {"fold z into y", true},
+    [STEP_SHRINK_GRID] = {"shrink the grid", false},
+    [STEP_STRIDE] = {"let each thread loop over the rest", true},
+    [STEP_GUARD] = {"guard the extra threads", true},
+    [STEP_WIDEN] = {"widen the index to size_t", true},
+};
+
+void repair_add(Repair *repair, Step step)
+{
+    repair->steps |= UINT32_C(1) << step;
+}
+
+bool repair_has(const Repair *repair, Step step)
+{
+    return repair->steps >> step & 1;
+}
+
+bool repair_changes_kernel(const Repair *repair)
+{
+    for (Step step = 0; step < STEP_COUNT; step++)
+        if (repair_has(repair, step) && step_table[step].changes_kernel)
+            return true;
+    return false;
+}
+
+static bool has_negative(const Wide axes[3])
+{
+    return axes[0] < 0 || axes[1] < 0 || axes[2] < 0;
+}
+
+static bool find_obstacle(Repair *repair, const Verdict *verdict)
+{
+    const Limits *limits = &verdict->gpu->limits;
+    const Launch *launch = verdict->launch;
+    char *text = repair->obstacle;
+    const size_t size = sizeof repair->obstacle;
+    const Wide excess = verdict->shared.fixed + launch->smem - limits->smem_per_block_optin;
+    if (launch->smem < 0)
+        util_copy(text, size, "the size of the shared memory must be computed without overflow");
+    else if (excess > 0)
+        util_format(text, size, "shared memory must shrink by %s, to %s",
+                    number_of(excess, "byte").s, number_text(limits->smem_per_block_optin).s);
+    else if (verdict_has(verdict, RULE_PARAMS))
+        util_format(text, size, "the arguments must shrink to %s",
+                    number_of(limits->max_param_bytes, "byte").s);
+    else if (verdict_has(verdict, RULE_STACK))
+        util_format(text, size, "a thread's local memory must shrink to %s",
+                    number_of(verdict->max_stack, "byte").s);
+    else if (verdict_has(verdict, RULE_CLUSTER_SUPPORT))
+        util_copy(text, size, "the kernel must do without clusters");
+    else if (verdict_has(verdict, RULE_COOP_SUPPORT))
+        util_copy(text, size, "the kernel must do without a cooperative launch");
+    else if (!launch_has(launch, SET_SIZE) &&
+             (has_negative(launch->grid) || has_negative(launch->block)))
+        util_copy(text, size,
+                  "a negative dimension does not say how much work was meant: give size=");
+    return text[0] != '\0';
+}
+
+static void undo_slip(Repair *repair, const Verdict *verdict)
+{
+    const Launch *typed = verdict->launch;
+    if (verdict_has(verdict, RULE_REPEATED_DIM)) {
+        repair_add(repair, STEP_UNREPEAT);
+        launch_set_axes(&repair->launch, SET_BLOCK, (Wide[3]){typed->block[0], 1, 1});
+        if (typed->grid[0] == typed->grid[1] && typed->grid[1] == typed->grid[2])
+            launch_set_axes(&repair->launch, SET_GRID, (Wide[3]){typed->grid[0], 1, 1});
+    } else if (verdict_has(verdict, RULE_SWAPPED)) {
+        repair_add(repair, STEP_SWAP);
+        launch_set_axes(&repair->launch, SET_GRID, typed->block);
+        launch_set_axes(&repair->launch, SET_BLOCK, typed->grid);
+    }
+}
+
+static void fit_code(Repair *repair, const Verdict *verdict)
+{
+    ArchList *list = &repair->launch.arch;
+    if (!verdict_has(verdict, RULE_NO_IMAGE))
+        return;
+    repair_add(repair, STEP_BUILD);
+    list->count += list->count < ARCH_LIMIT;
+    list->items[list->count - 1] = (Arch){.cc = (int16_t)verdict->gpu->limits.cc};
+}
+
+static void fit_shared_memory(Repair *repair, const Verdict *verdict)
+{
+    Launch *launch = &repair->launch;
+    Wide by_default = verdict->shared.by_default;
+    if (verdict_has(verdict, RULE_SMEM_STATIC)) {
+        repair_add(repair, STEP_DYNAMIC_SMEM);
+        launch_set(launch, SET_SMEM, launch->smem + launch->static_smem);
+        launch_unset(launch, SET_STATIC);
+        by_default = verdict->gpu->limits.smem_per_block;
+    }
+    if (verdict->shared.optin_accepted && launch->optin == verdict->shape.optin &&
+        launch->optin >= launch->smem)
+        return;
+    if (launch->smem > by_default) {
+        repair_add(repair, STEP_OPT_IN);
+        launch_set(launch, SET_OPTIN, launch->smem);
+    } else if (launch_has(launch, SET_OPTIN)) {
+        repair_add(repair, STEP_NO_OPT_IN);
+        launch_unset(launch, SET_OPTIN);
+    }
+}
+
+/*
+ * A smaller block needs no rebuild, so it is the first choice. But shared memory is usually a tile
+ * of the block's own shape, and then the block stays and the registers give way.
+ */
+static void fit_registers(Repair *repair, const Verdict *verdict)
+{
+    enum { FEWEST_WORTH_HAVING = 32 };
+    const Limits *limits = &verdict->gpu->limits;
+    Launch *launch = &repair->launch;
+    if (!verdict_has(verdict, RULE_REGISTERS))
+        return;
+    const int64_t fitting = occupancy_max_regs(limits, verdict->fitted_threads, 1);
+    const bool tiled =
+        launch->smem + launch->static_smem > 0 && verdict->fitted_threads == verdict->shape.threads;
+    if (verdict->max_block_threads > 0 && !(tiled && fitting >= FEWEST_WORTH_HAVING))
+        return;
+    repair_add(repair, STEP_CAP_REGISTERS);
+    launch_set(launch, SET_REGS, fitting);
+}
+
+void repair_find(Repair *repair, const Verdict *verdict)
+{
+    repair->launch = *verdict->launch;
+    repair->steps = 0;
+    repair->obstacle[0] = '\0';
+    repair->found = verdict_is_sound(verdict);
+    if (repair->found || find_obstacle(repair, verdict))
+        return;
+
+    undo_slip(repair, verdict);
+    const Launch meant = repair->launch;
+    Verdict next;
+    verdict_judge_quietly(&next, verdict->gpu, &meant);
+    fit_code(repair, &next);
+    fit_shared_memory(repair, &next);
+    fit_registers(repair, &next);
+    repair_geometry(repair, verdict->gpu);
+
+    const char *conflict = launch_conflict(&repair->launch);
+    if (!conflict) {
+        verdict_judge_quietly(&next, verdict->gpu, &repair->launch);
+        repair->found = verdict_is_sound(&next);
+    }
+    if (!repair->found)
+        util_copy(repair->obstacle, sizeof repair->obstacle,
+                  conflict || verdict_has(&next, RULE_INDEX_OVERFLOW)
+                      ? "the work must shrink: it has more elements than a size_t can index"
+                      : "the kernel must ask for less of this GPU");
+}

@@ -1,0 +1,141 @@
+/* Rules about the numbers between <<< and >>>. */
+#include "cuwhy/model/rules.h"
+
+static void report_zeros(Verdict *verdict, SettingId id, const Wide axes[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (axes[axis] != 0)
+            continue;
+        rule_refuse(verdict, REFUSAL_SHAPE);
+        Finding *finding = rule_report(verdict, RULE_ZERO_DIM, (Part){id, axis},
+                                       "%s.%s is 0, but every dimension must be at least 1",
+                                       setting_table[id].key, shape_axis_name(axis));
+        if (launch_value(verdict->launch, id)[axis] != 0)
+            continue;
+        if (axis > 0)
+            rule_note(finding, "an axis that is not used is 1, not 0");
+        else if (id == SET_GRID)
+            rule_note(finding, "n / threads is 0 for a small n: round up, and skip the launch "
+                               "when there is no data");
+    }
+}
+
+void rule_zero_dim(Verdict *verdict)
+{
+    report_zeros(verdict, SET_GRID, verdict->shape.grid);
+    report_zeros(verdict, SET_BLOCK, verdict->shape.block);
+}
+
+static Finding *report_axis(Verdict *verdict, RuleId rule, Part part, Wide value, Wide limit)
+{
+    rule_refuse(verdict, REFUSAL_SHAPE);
+    return rule_report(verdict, rule, part, "%s.%s is %s, but this GPU allows only %s",
+                       setting_table[part.setting].key, shape_axis_name(part.axis),
+                       number_text(value).s, number_text(limit).s);
+}
+
+void rule_grid_limit(Verdict *verdict)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const Wide limit = verdict->max_grid[axis];
+        if (verdict->shape.grid[axis] <= limit)
+            continue;
+        Finding *finding = report_axis(verdict, RULE_GRID_LIMIT, (Part){SET_GRID, axis},
+                                       verdict->shape.grid[axis], limit);
+        if (limit < verdict->gpu->limits.max_grid[axis])
+            rule_note(finding, "code built for a compute capability below 3.0 is reported to keep "
+                               "its old limit on a newer GPU");
+        else if (axis == 2 && limit == 1)
+            rule_note(finding, "grids had two dimensions before compute capability 2.0");
+        else if (axis == 0 && limit == UINT16_MAX)
+            rule_note(finding, "grid.x grew to 2147483647 with compute capability 3.0");
+        else if (axis > 0 && verdict->max_grid[0] > limit)
+            rule_note(finding, "only grid.x goes further, to %s: put the long axis there",
+                      number_text(verdict->max_grid[0]).s);
+    }
+}
+
+void rule_block_limit(Verdict *verdict)
+{
+    const Limits *limits = &verdict->gpu->limits;
+    for (int axis = 0; axis < 3; axis++) {
+        if (verdict->shape.block[axis] <= limits->max_block[axis])
+            continue;
+        Finding *finding = report_axis(verdict, RULE_BLOCK_LIMIT, (Part){SET_BLOCK, axis},
+                                       verdict->shape.block[axis], limits->max_block[axis]);
+        if (limits->max_block[axis] < limits->max_threads_per_block)
+            rule_note(finding, "this axis has a limit of its own, however small the block is");
+        else
+            rule_note(finding, "a block lives on one SM; more threads take more blocks");
+    }
+}
+
+/* The block's threads once each axis is within its own limit. */
+static Wide threads_within_axes(const Verdict *verdict)
+{
+    Wide threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        threads *= number_max(
+            number_min(verdict->shape.block[axis], verdict->gpu->limits.max_block[axis]), 1);
+    return threads;
+}
+
+void rule_block_threads(Verdict *verdict)
+{
+    const Wide limit = verdict->gpu->limits.max_threads_per_block;
+    if (threads_within_axes(verdict) <= limit)
+        return;
+    Wide block[3];
+    for (int axis = 0; axis < 3; axis++)
+        block[axis] = number_max(verdict->shape.block[axis], 1);
+    rule_refuse(verdict, REFUSAL_SHAPE);
+    Finding *finding =
+        rule_report(verdict, RULE_BLOCK_THREADS, WHOLE(SET_BLOCK),
+                    "%s = %s threads a block, but this GPU allows only %s", number_shape(block).s,
+                    number_text(number_product(block)).s, number_text(limit).s);
+    rule_note(finding, "the limit is on the product; the axes cannot all be large at once");
+}
+
+void rule_launch_bounds(Verdict *verdict)
+{
+    const Wide bounds = verdict->launch->bounds;
+    const Wide threads =
+        number_min(threads_within_axes(verdict), verdict->gpu->limits.max_threads_per_block);
+    if (bounds == 0 || threads <= bounds)
+        return;
+    rule_refuse(verdict, REFUSAL_BOUNDS);
+    Finding *finding = rule_report(
+        verdict, RULE_LAUNCH_BOUNDS, WHOLE(SET_BLOCK),
+        "the block has %s threads, but the kernel's __launch_bounds__ allow only %s",
+        number_text(number_max(verdict->shape.threads, threads)).s, number_text(bounds).s);
+    rule_note(finding, "the compiler shared out the registers on that promise");
+}
+
+static void report_truncation(Verdict *verdict, Part part, Wide typed, Wide arrives)
+{
+    if (typed == arrives)
+        return;
+    const bool axis = part.axis != ALL_AXES;
+    Finding *finding = rule_report(
+        verdict, RULE_TRUNCATED, part, "%s%s%s is %s, but it reaches the GPU as %s",
+        setting_table[part.setting].key, axis ? "." : "", axis ? shape_axis_name(part.axis) : "",
+        number_text(typed).s, number_text(arrives).s);
+    rule_note(finding, typed < 0 ? "the field has 32 bits and no sign; a negative value is often "
+                                   "an int that overflowed"
+                                 : "the field has 32 bits, and the higher ones are cut off");
+}
+
+void rule_truncated(Verdict *verdict)
+{
+    static const SettingId dims[] = {SET_GRID, SET_BLOCK, SET_CLUSTER};
+    const Launch *launch = verdict->launch;
+    for (size_t i = 0; i < COUNT_OF(dims); i++) {
+        const Wide *typed = launch_value(launch, dims[i]);
+        const int axes = dims[i] == SET_GRID && launch->dropz ? 2 : 3;
+        for (int axis = 0; axis < axes; axis++)
+            report_truncation(verdict, (Part){dims[i], axis}, typed[axis],
+                              shape_field(typed[axis]));
+    }
+    report_truncation(verdict, WHOLE(SET_SMEM), launch->smem, verdict->shape.smem);
+    report_truncation(verdict, WHOLE(SET_OPTIN), launch->optin, verdict->shape.optin);
+}

@@ -1,0 +1,37 @@
+/* From the settings as typed to the numbers that the driver is handed. */
+#include "cuwhy/model/shape.h"
+
+Wide shape_field(Wide value)
+{
+    return (uint32_t)value;
+}
+
+Shape shape_of(const Launch *launch)
+{
+    Shape shape = {.smem = shape_field(launch->smem), .optin = (int32_t)(uint32_t)launch->optin};
+    for (int axis = 0; axis < 3; axis++) {
+        shape.grid[axis] = shape_field(launch->grid[axis]);
+        shape.block[axis] = shape_field(launch->block[axis]);
+        shape.cluster[axis] = shape_field(launch->cluster[axis]);
+    }
+    if (launch->dropz)
+        shape.grid[2] = 1;
+    /* Three zeros are how CUDA spells "no cluster". */
+    shape.clustered = launch_has(launch, SET_CLUSTER) &&
+                      shape.cluster[0] + shape.cluster[1] + shape.cluster[2] > 0;
+    shape.blocks = number_product(shape.grid);
+    shape.threads = number_product(shape.block);
+    shape.cluster_blocks = shape.clustered ? number_product(shape.cluster) : 1;
+    shape.rows = shape.grid[1] / launch->fold;
+    shape.folds = shape.rows * launch->fold == shape.grid[1];
+    shape.extent[0] = shape.grid[0] * shape.block[0];
+    shape.extent[1] = shape.rows * shape.block[1];
+    shape.extent[2] = number_times(shape.grid[2] * shape.block[2], launch->fold);
+    return shape;
+}
+
+const char *shape_axis_name(int axis)
+{
+    static const char *const names[] = {"x", "y", "z"};
+    return names[axis];
+}

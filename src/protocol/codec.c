@@ -1,0 +1,162 @@
+/* One table of fields for each message drives both directions. */
+#include "cuwhy/protocol/codec.h"
+
+#include "cuwhy/base/util.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { FIELD_NUMBER, FIELD_REAL, FIELD_TEXT, FIELD_STAGE } FieldKind;
+
+typedef struct {
+    const char *key;
+    FieldKind kind;
+    size_t offset, size;
+} Field;
+
+/* clang-format off */
+#define FIELD(kind, member) {#member, kind, offsetof(BODY, member), sizeof(((BODY *)0)->member)}
+#define NUMBER(member) FIELD(FIELD_NUMBER, member)
+#define AXES(member) NUMBER(member[0]), NUMBER(member[1]), NUMBER(member[2])
+
+#define BODY SetupFacts
+static const Field setup_fields[] = {
+    NUMBER(has_library), NUMBER(has_visible), NUMBER(error), NUMBER(driver), NUMBER(runtime),
+    FIELD(FIELD_TEXT, library), FIELD(FIELD_TEXT, visible),
+};
+#undef BODY
+
+#define BODY Trial
+static const Field trial_fields[] = {
+    NUMBER(device), NUMBER(kernel), AXES(grid), AXES(block), AXES(cluster), NUMBER(clustered),
+    NUMBER(nonportable), NUMBER(coop), NUMBER(smem), NUMBER(optin), NUMBER(has_optin),
+    NUMBER(resources.regs), NUMBER(resources.static_smem), NUMBER(resources.bounds),
+    NUMBER(resources.params), NUMBER(resources.stack), NUMBER(resources.specific),
+    AXES(volume.size), AXES(volume.ghost), NUMBER(volume.pitch), NUMBER(volume.fold),
+    NUMBER(volume.stride), NUMBER(volume.guard), NUMBER(fence), NUMBER(timeout_ms),
+    NUMBER(ruled_error), NUMBER(ruled_optin_error), NUMBER(ruled_overrun_error),
+};
+#undef BODY
+
+#define BODY Outcome
+static const Field outcome_fields[] = {
+    FIELD(FIELD_STAGE, stage), NUMBER(error), NUMBER(optin_error), NUMBER(runtime), NUMBER(loaded),
+    NUMBER(kernel.regs), NUMBER(kernel.static_smem), NUMBER(kernel.stack),
+    NUMBER(resident_clusters), FIELD(FIELD_REAL, needed_bytes), FIELD(FIELD_REAL, free_bytes),
+    FIELD(FIELD_REAL, seconds), NUMBER(counted), NUMBER(audited), NUMBER(tally.extra_threads),
+    NUMBER(tally.past_end), NUMBER(tally.onto_others), NUMBER(tally.repeated),
+    NUMBER(tally.missed), NUMBER(tally.wrong), NUMBER(tally.spoiled), NUMBER(tally.beyond),
+    NUMBER(leaving), FIELD(FIELD_TEXT, error_name), FIELD(FIELD_TEXT, error_text),
+    FIELD(FIELD_TEXT, log),
+};
+#undef BODY
+/* clang-format on */
+
+static const struct {
+    const char *name;
+    const Field *fields;
+    size_t count, size;
+} messages[] = {
+    [MESSAGE_DETECT] = {"detect", NULL, 0, 0},
+    [MESSAGE_DEVICES] = {"devices", setup_fields, COUNT_OF(setup_fields), sizeof(SetupFacts)},
+    [MESSAGE_TRIAL] = {"trial", trial_fields, COUNT_OF(trial_fields), sizeof(Trial)},
+    [MESSAGE_OUTCOME] = {"outcome", outcome_fields, COUNT_OF(outcome_fields), sizeof(Outcome)},
+};
+
+static const char *const stages[STAGE_LOST + 1] = {
+    "running", "unusable", "not-compiled", "refused",   "too-large", "too-long",
+    "faulted", "finished", "timed-out",    "cancelled", "lost",
+};
+
+const char *codec_stage_name(Stage stage)
+{
+    return stages[stage];
+}
+
+json_t *codec_string(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    const size_t size = strlen(text) + 1;
+    char *ascii = util_resize(NULL, size);
+    for (size_t i = 0; i < size; i++)
+        ascii[i] = (char)(text[i] & 0x80 ? '?' : text[i]);
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+static json_t *encode_field(const Field *field, const void *place)
+{
+    switch (field->kind) {
+    case FIELD_NUMBER:
+        return json_integer(*(const int64_t *)place);
+    case FIELD_REAL:
+        return json_real(*(const double *)place);
+    case FIELD_STAGE:
+        return json_string(stages[*(const int64_t *)place]);
+    default:
+        return codec_string(place);
+    }
+}
+
+json_t *codec_encode(MessageType type, const void *body)
+{
+    json_t *json = json_pack("{ss}", "type", messages[type].name);
+    for (size_t i = 0; i < messages[type].count; i++) {
+        const Field *field = &messages[type].fields[i];
+        json_object_set_new(json, field->key,
+                            encode_field(field, (const char *)body + field->offset));
+    }
+    return json;
+}
+
+static bool is_text(const json_t *json, const char *text)
+{
+    return json_is_string(json) && strcmp(json_string_value(json), text) == 0;
+}
+
+static bool decode_field(const Field *field, const json_t *value, void *place)
+{
+    switch (field->kind) {
+    case FIELD_NUMBER:
+        *(int64_t *)place = json_integer_value(value);
+        return !value || json_is_integer(value);
+    case FIELD_REAL:
+        *(double *)place = json_number_value(value);
+        return !value || json_is_number(value);
+    case FIELD_STAGE:
+        for (int64_t stage = 0; stage <= STAGE_FINISHED; stage++) {
+            *(int64_t *)place = stage;
+            if (is_text(value, stages[stage]))
+                return true;
+        }
+        return false;
+    default:
+        util_copy(place, field->size, json_is_string(value) ? json_string_value(value) : "");
+        return !value || json_is_string(value);
+    }
+}
+
+bool codec_decode(const json_t *json, MessageType type, void *body)
+{
+    bool ok = is_text(json_object_get(json, "type"), messages[type].name);
+    if (body)
+        memset(body, 0, messages[type].size);
+    for (size_t i = 0; ok && i < messages[type].count; i++) {
+        const Field *field = &messages[type].fields[i];
+        ok = decode_field(field, json_object_get(json, field->key), (char *)body + field->offset);
+    }
+    return ok;
+}
+
+bool codec_send(int fd, json_t *json)
+{
+    char *line = json_dumps(json, JSON_COMPACT);
+    const bool sent = line && dprintf(fd, "%s\n", line) > 0;
+    free(line);
+    json_decref(json);
+    return sent;
+}
