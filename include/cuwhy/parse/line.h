@@ -1,0 +1,46 @@
+/* A line of input, split into words, and what can be wrong with it. */
+#ifndef CUWHY_PARSE_LINE_H
+#define CUWHY_PARSE_LINE_H
+
+#include "cuwhy/base/text.h"
+
+#include <stdbool.h>
+
+enum { LINE_LIMIT = 4096, WORD_LIMIT = 256 };
+
+/* Why input was not understood. An empty span points at nothing. */
+typedef struct {
+    Span span;
+    char message[512];
+    char hint[512];
+} Problem;
+
+/* Always returns false, so that a parser can return it. */
+bool problem_set(Problem *problem, Span span, const char *format, ...) PRINTF_LIKE(3);
+void problem_hint(Problem *problem, const char *format, ...) PRINTF_LIKE(2);
+
+/* Hints at `name` unless it is NULL, and otherwise says `fallback`. */
+void problem_suggest(Problem *problem, const char *name, const char *fallback);
+
+typedef struct {
+    Span span;        /* in Line.text */
+    const char *text; /* without its quotes */
+} Word;
+
+typedef struct {
+    char text[LINE_LIMIT + 1]; /* with look-alike spaces, quotes and dashes made plain */
+    Word words[WORD_LIMIT];
+    int count;
+    char store[LINE_LIMIT + WORD_LIMIT];
+} Line;
+
+/* Splits at blanks, except inside quotes. A word that starts with # begins a comment. */
+bool line_split(Line *line, const char *text, Problem *problem);
+
+/* Makes a line of command-line arguments, each of which stays one word. */
+bool line_join(Line *line, char *const *arguments, int count, Problem *problem);
+
+/* The length of the name (letters, digits, _ and .) with which `text` starts, or 0. */
+size_t line_name_length(const char *text);
+
+#endif

@@ -1,0 +1,15 @@
+/* Reads a GPU from JSON: a saved `limits --json`, or a device as the worker describes it. */
+#ifndef CUWHY_PARSE_PROFILE_H
+#define CUWHY_PARSE_PROFILE_H
+
+#include "cuwhy/model/gpu.h"
+#include "cuwhy/parse/line.h"
+
+#include <jansson.h>
+
+/* What the JSON lacks comes from the row of its capability. Sets neither `source` nor `id`. */
+bool profile_from_json(const json_t *json, Gpu *gpu, Problem *problem);
+
+bool profile_from_text(const char *text, size_t length, Gpu *gpu, Problem *problem);
+
+#endif

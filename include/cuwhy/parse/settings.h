@@ -1,0 +1,28 @@
+/* Reads the settings on a line into a launch. */
+#ifndef CUWHY_PARSE_SETTINGS_H
+#define CUWHY_PARSE_SETTINGS_H
+
+#include "cuwhy/model/launch.h"
+#include "cuwhy/parse/line.h"
+
+/* What a line says beside the launch. */
+typedef struct {
+    uint32_t named; /* a SETTING_BIT for each setting on the line */
+    char gpu[512];  /* empty unless the line names one */
+    Span gpu_span;
+} Edits;
+
+/* Whether a setting starts at this word: it is a known key, or any name before an equals sign. */
+bool settings_start_at(const Line *line, int word);
+
+/* Reads the words from `first` up to `end`. After a failure `launch` is half edited. */
+bool settings_read(const Line *line, int first, int end, Launch *launch, Edits *edits,
+                   Problem *problem);
+
+/* Joins these words, less a leading `skip` bytes, into a name such as "RTX 4090". */
+void settings_read_gpu(const Line *line, int first, int end, size_t skip, Edits *edits);
+
+/* The key that a mistyped word is nearest to, or NULL. */
+const char *settings_nearest_key(const char *word);
+
+#endif

@@ -1,0 +1,255 @@
+/* Reads + - * / % << and brackets over whole numbers. Division truncates; nothing wraps. */
+#include "cuwhy/parse/expr.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { DEPTH_LIMIT = 64 };
+
+static char char_at(const Scan *scan, size_t at)
+{
+    return (char)(at < scan->end ? scan->text[at] : '\0');
+}
+
+static bool digit_at(const Scan *scan, size_t at)
+{
+    return isdigit((unsigned char)char_at(scan, at));
+}
+
+char scan_peek(Scan *scan)
+{
+    while (scan->at < scan->end && strchr(" \"'", scan->text[scan->at]))
+        scan->at++;
+    return char_at(scan, scan->at);
+}
+
+bool scan_take(Scan *scan, const char *word)
+{
+    if (tolower((unsigned char)scan_peek(scan)) != tolower((unsigned char)word[0]))
+        return false;
+    const size_t length = strlen(word);
+    if (length > scan->end - scan->at || strncasecmp(scan->text + scan->at, word, length) != 0)
+        return false;
+    scan->at += length;
+    return true;
+}
+
+bool scan_expected(Scan *scan, const char *what)
+{
+    if (!scan_peek(scan))
+        return problem_set(scan->problem, (Span){scan->at, scan->at + 1}, "expected %s here", what);
+    size_t end = scan->at + 1;
+    while (isalnum((unsigned char)char_at(scan, end)) || (char_at(scan, end) & 0x80))
+        end++;
+    return problem_set(scan->problem, (Span){scan->at, end}, "expected %s, not \"%.*s\"", what,
+                       (int)(end - scan->at), scan->text + scan->at);
+}
+
+static bool too_large(Scan *scan, size_t start)
+{
+    return problem_set(scan->problem, (Span){start, scan->at}, "this does not fit in 64 bits");
+}
+
+static bool starts_group(const Scan *scan, size_t at)
+{
+    return char_at(scan, at) == ',' && digit_at(scan, at + 1) && digit_at(scan, at + 2) &&
+           digit_at(scan, at + 3) && !digit_at(scan, at + 4);
+}
+
+/* Appends digits to *value and returns how many there were. */
+static int read_digits(Scan *scan, int base, Wide *value)
+{
+    for (int count = 0;; count++, scan->at++) {
+        if (count > 0 && ((char_at(scan, scan->at) == '_' && digit_at(scan, scan->at + 1)) ||
+                          (scan->grouped && starts_group(scan, scan->at))))
+            scan->at++;
+        const int c = tolower((unsigned char)char_at(scan, scan->at));
+        if (!(base == 16 ? isxdigit(c) : isdigit(c)))
+            return count;
+        *value = number_times(*value, base) + (isdigit(c) ? c - '0' : c - 'a' + 10);
+    }
+}
+
+static Wide read_unit(Scan *scan)
+{
+    static const struct {
+        const char *name;
+        int shift;
+    } units[] = {
+        {"kib", 10}, {"kb", 10}, {"k", 10}, {"mib", 20},  {"mb", 20}, {"m", 20},
+        {"gib", 30}, {"gb", 30}, {"g", 30}, {"bytes", 0}, {"b", 0},   {"ull", 0},
+        {"ul", 0},   {"u", 0},   {"ll", 0}, {"l", 0},
+    };
+    const size_t start = scan->at;
+    if (isalpha((unsigned char)scan_peek(scan))) {
+        const size_t word = scan->at;
+        for (size_t i = 0; i < COUNT_OF(units); i++, scan->at = word) {
+            if (!scan_take(scan, units[i].name))
+                continue;
+            const int next = tolower((unsigned char)char_at(scan, scan->at));
+            if (!isalpha(next) || next == 'x')
+                return (Wide)1 << units[i].shift;
+        }
+    }
+    scan->at = start;
+    return 1;
+}
+
+static Wide power_of_ten(Wide exponent)
+{
+    Wide power = 1;
+    for (; exponent > 0 && power < WIDE_LIMIT; exponent--)
+        power = number_times(power, 10);
+    return power;
+}
+
+/* "1.5K" and "1e6" are whole numbers too. */
+static bool read_decimal(Scan *scan, Wide *value)
+{
+    const size_t start = scan->at;
+    if (read_digits(scan, 10, value) > 1 && scan->text[start] == '0') {
+        const bool group = start > 0 && scan->text[start - 1] == ',';
+        return problem_set(scan->problem, (Span){start, scan->at},
+                           group
+                               ? "this looks like a thousands separator, but commas part the axes: "
+                                 "write 1024, not 1,024"
+                               : "a leading zero means octal in C: leave it out");
+    }
+    Wide divisor = 1;
+    if (char_at(scan, scan->at) == '.' && digit_at(scan, scan->at + 1)) {
+        scan->at++;
+        divisor = power_of_ten(read_digits(scan, 10, value));
+    }
+    /* In much of Europe 1.000 is a thousand. */
+    const bool dotted_thousands = divisor == 1000;
+    Wide scale = 1;
+    if (tolower((unsigned char)char_at(scan, scan->at)) == 'e') {
+        const size_t digits = scan->at + 1 + (char_at(scan, scan->at + 1) == '+');
+        Wide exponent = 0;
+        scan->at = digit_at(scan, digits) ? digits : scan->at;
+        read_digits(scan, 10, &exponent);
+        scale = power_of_ten(exponent);
+    }
+    scale = number_times(scale, read_unit(scan));
+    *value = number_times(*value, scale);
+    if (dotted_thousands && scale == 1)
+        return problem_set(scan->problem, (Span){start, scan->at},
+                           "this looks like a thousands separator: write 1024, not 1.024");
+    if (*value >= WIDE_LIMIT)
+        return too_large(scan, start);
+    if (*value % divisor != 0)
+        return problem_set(scan->problem, (Span){start, scan->at}, "this is not a whole number");
+    *value /= divisor;
+    return true;
+}
+
+static bool read_number(Scan *scan, Wide *value)
+{
+    const bool hex = !scan->after_x && char_at(scan, scan->at) == '0' &&
+                     tolower((unsigned char)char_at(scan, scan->at + 1)) == 'x' &&
+                     isxdigit((unsigned char)char_at(scan, scan->at + 2));
+    const size_t start = scan->at;
+    scan->after_x = false;
+    *value = 0;
+    if (!hex)
+        return read_decimal(scan, value);
+    scan->at += 2;
+    read_digits(scan, 16, value);
+    *value = number_times(*value, read_unit(scan));
+    return *value < WIDE_LIMIT || too_large(scan, start);
+}
+
+static bool read_binary(Scan *scan, int level, Wide *value);
+
+static bool read_operand(Scan *scan, Wide *value)
+{
+    if (isdigit((unsigned char)scan_peek(scan)))
+        return read_number(scan, value);
+    if (scan->depth == DEPTH_LIMIT)
+        return problem_set(scan->problem, (Span){scan->at, scan->at + 1},
+                           "brackets and signs may nest %d deep", DEPTH_LIMIT);
+    scan->depth++;
+    bool ok = false;
+    if (scan_take(scan, "(")) {
+        ok = read_binary(scan, 0, value) && (scan_take(scan, ")") || scan_expected(scan, "\")\""));
+    } else if (scan_take(scan, "-")) {
+        ok = read_operand(scan, value);
+        *value = ok ? -*value : 0;
+    } else {
+        ok = scan_take(scan, "+") ? read_operand(scan, value) : scan_expected(scan, "a number");
+    }
+    scan->depth--;
+    return ok;
+}
+
+static Wide signed_times(Wide a, Wide b)
+{
+    const Wide size = number_times(a < 0 ? -a : a, b < 0 ? -b : b);
+    return (a < 0) == (b < 0) ? size : -size;
+}
+
+static bool apply(Scan *scan, char sign, Span span, Wide *left, Wide right)
+{
+    if ((sign == '/' || sign == '%') && right == 0)
+        return problem_set(scan->problem, span, "this divides by zero");
+    if (sign == '<' && right < 0)
+        return problem_set(scan->problem, span, "this shifts by a negative count");
+    switch (sign) {
+    case '+':
+        *left += right;
+        break;
+    case '-':
+        *left -= right;
+        break;
+    case '*':
+        *left = signed_times(*left, right);
+        break;
+    case '/':
+        *left /= right;
+        break;
+    case '%':
+        *left %= right;
+        break;
+    default:
+        *left = signed_times(*left, right < 124 ? (Wide)1 << right : WIDE_LIMIT);
+    }
+    return (*left<WIDE_LIMIT && * left> - WIDE_LIMIT) || too_large(scan, span.start);
+}
+
+static bool read_binary(Scan *scan, int level, Wide *value)
+{
+    static const char *const levels[] = {"<", "+-", "*/%"};
+    if (level == COUNT_OF(levels))
+        return read_operand(scan, value);
+    scan_peek(scan);
+    const size_t start = scan->at;
+    if (!read_binary(scan, level + 1, value))
+        return false;
+    for (;;) {
+        const size_t before = scan->at;
+        const char sign = scan_peek(scan);
+        const char after = char_at(scan, scan->at + 1);
+        /* In "32 -1" the minus starts another axis. */
+        const bool next_axis =
+            sign == '-' && !scan->grouped && scan->depth == 0 && scan->at > before && after != ' ';
+        if (!sign || !strchr(levels[level], sign) || next_axis || (sign == '<' && after != '<')) {
+            scan->at = before;
+            return true;
+        }
+        scan->at += sign == '<' ? 2 : 1;
+        Wide right = 0;
+        if (!read_binary(scan, level + 1, &right) ||
+            !apply(scan, sign, (Span){start, scan->at}, value, right))
+            return false;
+    }
+}
+
+bool expr_read(Scan *scan, Wide *value)
+{
+    scan_peek(scan);
+    const size_t start = scan->at;
+    if (!read_binary(scan, 0, value))
+        return false;
+    return (*value >= INT64_MIN && *value <= UINT64_MAX) || too_large(scan, start);
+}

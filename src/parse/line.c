@@ -1,0 +1,179 @@
+/* Splits a line into words, forgiving what editors and web pages do to typed text. */
+#include "cuwhy/parse/line.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+bool problem_set(Problem *problem, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem->message, sizeof problem->message, format, arguments);
+    va_end(arguments);
+    problem->span = span;
+    problem->hint[0] = '\0';
+    return false;
+}
+
+void problem_hint(Problem *problem, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem->hint, sizeof problem->hint, format, arguments);
+    va_end(arguments);
+}
+
+void problem_suggest(Problem *problem, const char *name, const char *fallback)
+{
+    if (name)
+        problem_hint(problem, "did you mean %s?", name);
+    else
+        problem_hint(problem, "%s", fallback);
+}
+
+size_t line_name_length(const char *text)
+{
+    size_t length = 0;
+    if (isalpha((unsigned char)text[0]) || text[0] == '_')
+        while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '.')
+            length++;
+    return length;
+}
+
+/* Reads one character. A look-alike gives its plain twin, and an invisible one gives 0. */
+static size_t read_plain(const char *text, char *plain)
+{
+    static const struct {
+        const char *fancy;
+        char plain;
+    } twins[] = {
+        {"\u00a0", ' '},  {"\u2009", ' '},  {"\u202f", ' '},  {"\u3000", ' '}, {"\u201c", '"'},
+        {"\u201d", '"'},  {"\u2018", '\''}, {"\u2019", '\''}, {"\u2212", '-'}, {"\u2013", '-'},
+        {"\ufeff", '\0'}, {"\u200b", '\0'}, {"\uff0c", ','},  {"\uff1d", '='},
+    };
+    for (size_t i = 0; i < COUNT_OF(twins) && (unsigned char)*text >= 0xc2; i++) {
+        if (strncmp(text, twins[i].fancy, strlen(twins[i].fancy)) == 0) {
+            *plain = twins[i].plain;
+            return strlen(twins[i].fancy);
+        }
+    }
+    *plain = *text;
+    if (*text >= '\t' && *text <= '\r')
+        *plain = ' ';
+    return 1;
+}
+
+/* `line->text` grows by what is shown, and `line->store` by what a word holds. */
+typedef struct {
+    Line *line;
+    size_t shown, stored;
+} Builder;
+
+static void show(Builder *builder, char plain)
+{
+    if (plain)
+        builder->line->text[builder->shown++] = plain;
+    builder->line->text[builder->shown] = '\0';
+}
+
+static void store(Builder *builder, const char *bytes, size_t length)
+{
+    memcpy(builder->line->store + builder->stored, bytes, length);
+    builder->stored += length;
+}
+
+static Word *start_word(Builder *builder)
+{
+    Line *line = builder->line;
+    Word *word = &line->words[line->count++];
+    *word = (Word){{builder->shown, builder->shown}, line->store + builder->stored};
+    return word;
+}
+
+static void end_word(Builder *builder, Word *word)
+{
+    word->span.end = builder->shown;
+    store(builder, "", 1);
+}
+
+static bool refuse_size(Line *line, Problem *problem)
+{
+    line->text[0] = '\0';
+    line->count = 0;
+    return problem_set(problem, (Span){0, 0}, "a line may have at most %d bytes and %d words",
+                       LINE_LIMIT, WORD_LIMIT);
+}
+
+/* Returns where the word ends, or NULL if it has a quote that is not closed. */
+static const char *read_word(Builder *builder, const char *at)
+{
+    char quote = '\0';
+    char before = '=';
+    while (*at) {
+        char plain;
+        const size_t length = read_plain(at, &plain);
+        if (plain == ' ' && !quote)
+            break;
+        if (quote ? plain == quote : before == '=' && (plain == '"' || plain == '\''))
+            quote = (char)(quote ? '\0' : plain);
+        else if (plain || quote)
+            store(builder, at, length);
+        show(builder, plain);
+        at += length;
+        before = plain;
+        /* "grid=8,block=32" is two settings. */
+        const size_t name = !quote && (plain == ',' || plain == ';') ? line_name_length(at) : 0;
+        if (name && at[name] == '=')
+            break;
+    }
+    return quote ? NULL : at;
+}
+
+bool line_split(Line *line, const char *text, Problem *problem)
+{
+    Builder builder = {.line = line};
+    line->count = 0;
+    show(&builder, '\0');
+    if (strnlen(text, LINE_LIMIT + 1) > LINE_LIMIT)
+        return refuse_size(line, problem);
+    while (*text && *text != '#') {
+        char plain;
+        const size_t length = read_plain(text, &plain);
+        if (plain == ' ' || plain == '\0') {
+            show(&builder, plain);
+            text += length;
+            continue;
+        }
+        if (line->count == WORD_LIMIT)
+            return refuse_size(line, problem);
+        Word *word = start_word(&builder);
+        text = read_word(&builder, text);
+        end_word(&builder, word);
+        if (!text)
+            return problem_set(problem, word->span, "this quote is never closed");
+    }
+    return true;
+}
+
+bool line_join(Line *line, char *const *arguments, int count, Problem *problem)
+{
+    Builder builder = {.line = line};
+    line->count = 0;
+    show(&builder, '\0');
+    for (int i = 0; i < count; i++) {
+        const char *at = arguments[i];
+        if (i == WORD_LIMIT || builder.stored + strlen(at) >= LINE_LIMIT)
+            return refuse_size(line, problem);
+        show(&builder, i ? ' ' : '\0');
+        Word *word = start_word(&builder);
+        store(&builder, at, strlen(at));
+        while (*at) {
+            char plain;
+            at += read_plain(at, &plain);
+            show(&builder, plain);
+        }
+        end_word(&builder, word);
+    }
+    return true;
+}
