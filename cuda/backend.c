@@ -1,0 +1,155 @@
+/* All work goes to the default stream; a stream of its own serves only for capture. */
+#include "backend.h"
+
+#include "cuwhy/base/util.h"
+#include "driver.h"
+#include "function.h"
+#include "kernels.h"
+#include "memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static struct {
+    cudaStream_t capture;
+    cudaEvent_t start, end;
+    int sms, threads_per_sm;
+    Function function;
+    char log[1024];
+} gpu;
+
+static cudaError_t open_device(int device)
+{
+    SetupFacts facts;
+    driver_open(&facts);
+    if (gpu.end || facts.error)
+        return (cudaError_t)facts.error;
+    /* A failed assert() prints to standard error, from where it is read back. */
+    dup2(memfd_create("messages", 0), STDERR_FILENO);
+    cudaError_t error = cudaSetDevice(device);
+    error = error ? error : cudaStreamCreateWithFlags(&gpu.capture, cudaStreamNonBlocking);
+    error = error ? error : cudaEventCreate(&gpu.start);
+    error = error ? error : cudaEventCreate(&gpu.end);
+    cudaDeviceGetAttribute(&gpu.sms, cudaDevAttrMultiProcessorCount, device);
+    cudaDeviceGetAttribute(&gpu.threads_per_sm, cudaDevAttrMaxThreadsPerMultiProcessor, device);
+    return error;
+}
+
+static bool load(const Trial *trial, Outcome *outcome, Pace *pace)
+{
+    gpu.log[0] = '\0';
+    outcome->error = open_device((int)trial->device);
+    if (outcome->error) {
+        outcome->stage = STAGE_UNUSABLE;
+        return false;
+    }
+    /* Measured on an H100, and scaled by the number of SMs. */
+    const double slower = 132.0 / gpu.sms;
+    *pace = (Pace){.block = 0.6e-9 * slower,
+                   .thread = 0.9e-12 * slower,
+                   .cell = 30e-12 * slower,
+                   .step = 1e-6,
+                   .resident = (double)gpu.sms * gpu.threads_per_sm};
+    return function_load(&gpu.function, trial, outcome);
+}
+
+static cudaError_t enqueue(const Trial *trial, const Operands *data, cudaStream_t stream)
+{
+    Operands operands = *data;
+    void *arguments[] = {gpu.function.arguments ? gpu.function.arguments : &operands};
+    Configuration configuration;
+    function_configure(&configuration, trial, stream);
+    return cudaLaunchKernelExC(&configuration.config, gpu.function.handle, arguments);
+}
+
+/* Stream capture checks a launch as the real call does, and runs nothing. */
+static bool accepts(const Trial *trial)
+{
+    const Operands nothing = {0};
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t executable = NULL;
+    cudaStreamBeginCapture(gpu.capture, cudaStreamCaptureModeRelaxed);
+    const bool captured = enqueue(trial, &nothing, gpu.capture) == cudaSuccess;
+    const bool accepted = cudaStreamEndCapture(gpu.capture, &graph) == cudaSuccess && captured &&
+                          cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess;
+    if (executable)
+        cudaGraphExecDestroy(executable);
+    if (graph)
+        cudaGraphDestroy(graph);
+    return accepted;
+}
+
+static double free_bytes(void)
+{
+    size_t available = 0;
+    size_t total = 0;
+    cudaMemGetInfo(&available, &total);
+    return (double)available;
+}
+
+static int chore(Chore what, Kernel kernel, const Operands *data)
+{
+    Operands operands = *data;
+    void *arguments[] = {&operands, &what, &kernel};
+    return (int)cudaLaunchKernel(kernels_chore(), (dim3){(unsigned)gpu.sms * 8, 1, 1},
+                                 (dim3){256, 1, 1}, arguments, 0, NULL);
+}
+
+/* Only the grid and the block decide where threads write. */
+static int count(const Trial *trial, const Operands *data)
+{
+    Operands operands = *data;
+    void *arguments[] = {&operands};
+    Configuration configuration;
+    function_configure(&configuration, trial, NULL);
+    return (int)cudaLaunchKernel(kernels_counting(), configuration.config.gridDim,
+                                 configuration.config.blockDim, arguments, 0, NULL);
+}
+
+static int launch(const Trial *trial, const Operands *data)
+{
+    cudaEventRecord(gpu.start, NULL);
+    driver_take_log(gpu.log, sizeof gpu.log); /* whatever it said before is not about this call */
+    const cudaError_t error = enqueue(trial, data, NULL);
+    driver_take_log(gpu.log, sizeof gpu.log);
+    cudaEventRecord(gpu.end, NULL);
+    return (int)error;
+}
+
+static int synchronise(double *seconds)
+{
+    float milliseconds = 0;
+    const cudaError_t error = cudaDeviceSynchronize();
+    if (error == cudaSuccess)
+        cudaEventElapsedTime(&milliseconds, gpu.start, gpu.end);
+    else if (pread(STDERR_FILENO, memset(gpu.log, 0, sizeof gpu.log), sizeof gpu.log - 1, 0) <= 0)
+        driver_take_log(gpu.log, sizeof gpu.log);
+    *seconds = (double)milliseconds / 1000;
+    return (int)error;
+}
+
+static int fetch(Tally *to, const Tally *from)
+{
+    return (int)cudaMemcpy(to, from, sizeof *to, cudaMemcpyDeviceToHost);
+}
+
+static void finish(Outcome *outcome)
+{
+    const cudaError_t error = (cudaError_t)outcome->error;
+    outcome->runtime = CUDART_VERSION;
+    util_copy(outcome->error_name, sizeof outcome->error_name, cudaGetErrorName(error));
+    util_copy(outcome->error_text, sizeof outcome->error_text, cudaGetErrorString(error));
+    if (!outcome->log[0] && error != cudaSuccess)
+        util_copy(outcome->log, sizeof outcome->log, gpu.log);
+    outcome->log[strcspn(outcome->log, "\n")] = '\0';
+    /* A fault spoils the process, and the memory for large frames is never given back. */
+    outcome->leaving = outcome->stage == STAGE_FAULTED || outcome->stage == STAGE_UNUSABLE ||
+                       outcome->kernel.stack > 1024;
+    if (!outcome->leaving)
+        memory_release_all();
+}
+
+const Backend gpu_backend = {
+    load, accepts, free_bytes, memory_allocate, chore, count, launch, synchronise, fetch, finish,
+};

@@ -1,0 +1,44 @@
+/* The driver's own calls. They are looked up at run time, so the worker starts without a driver. */
+#ifndef CUWHY_CUDA_DRIVER_H
+#define CUWHY_CUDA_DRIVER_H
+
+#include "cuwhy/protocol/messages.h"
+
+#include <cuda.h>
+#include <stdbool.h>
+
+#define DRIVER_CALLS(X)                                                                            \
+    X(cuInit)                                                                                      \
+    X(cuDriverGetVersion)                                                                          \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDeviceGetName)                                                                             \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuDeviceTotalMem)                                                                            \
+    X(cuModuleLoadDataEx)                                                                          \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuModuleUnload)                                                                              \
+    X(cuMemGetAllocationGranularity)                                                               \
+    X(cuMemAddressReserve)                                                                         \
+    X(cuMemAddressFree)                                                                            \
+    X(cuMemCreate)                                                                                 \
+    X(cuMemRelease)                                                                                \
+    X(cuMemMap)                                                                                    \
+    X(cuMemUnmap)                                                                                  \
+    X(cuMemSetAccess)
+
+#define DRIVER_POINTER(name) __typeof__(name) *(name);
+
+typedef struct {
+    DRIVER_CALLS(DRIVER_POINTER)
+} Driver;
+
+extern Driver driver;
+
+/* Loads and initialises the driver, once. The calls above work if `facts->error` is then 0. */
+void driver_open(SetupFacts *facts);
+
+/* Moves the driver's first complaint since the last call into `log`. Drivers before 12.9 have none.
+ */
+void driver_take_log(char *log, size_t size);
+
+#endif

@@ -1,0 +1,81 @@
+/* The sample kernels. Their bodies are in cuwhy/sample, where the CPU stand-in finds them too. */
+#include "kernels.h"
+
+#include "cuwhy/sample/audit.h"
+
+#undef NDEBUG
+#include <assert.h>
+
+static __device__ __forceinline__ void run_thread(Kernel kernel, Store store, const Operands &data)
+{
+    const Place place = {{gridDim.x, gridDim.y, gridDim.z},
+                         {blockDim.x, blockDim.y, blockDim.z},
+                         {blockIdx.x, blockIdx.y, blockIdx.z},
+                         {threadIdx.x, threadIdx.y, threadIdx.z}};
+    body_thread(kernel, store, &data, &place);
+}
+
+static __global__ void empty(const Operands)
+{
+}
+
+static __global__ void copy3D(const Operands data)
+{
+    run_thread(KERNEL_COPY, STORE_PLAIN, data);
+}
+
+static __global__ void loopTest(const Operands data)
+{
+    run_thread(KERNEL_LOOP, STORE_PLAIN, data);
+}
+
+static __global__ void trap(const Operands)
+{
+    __trap();
+}
+
+static __global__ void failedAssert(const Operands data)
+{
+    /* One thread a block is enough to make the point. */
+    if (threadIdx.x + threadIdx.y + threadIdx.z == 0)
+        assert(data.cells > 0);
+}
+
+__device__ uint32_t words[2];
+
+static __global__ void misaligned(const Operands data)
+{
+    /* `cells` is 0 here, which the compiler cannot know and work around. */
+    *(volatile uint32_t *)((char *)words + 1 + data.cells) = 1;
+}
+
+/* The bound keeps its registers from refusing a block that the plain kernel takes. */
+static __global__ void __launch_bounds__(1024) counting(const Operands data)
+{
+    run_thread(KERNEL_COPY, STORE_COUNTING, data);
+}
+
+static __global__ void chore(const Operands data, Chore what, Kernel kernel)
+{
+    const int64_t step = (int64_t)gridDim.x * blockDim.x;
+    for (int64_t span = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+         span * BODY_SPAN < data.mapped; span += step)
+        audit_chore(what, kernel, &data, span);
+}
+
+const void *kernels_sample(Kernel kernel)
+{
+    void (*const samples[KERNEL_COUNT])(Operands) = {empty, copy3D,       loopTest,
+                                                     trap,  failedAssert, misaligned};
+    return (const void *)samples[kernel];
+}
+
+const void *kernels_counting(void)
+{
+    return (const void *)counting;
+}
+
+const void *kernels_chore(void)
+{
+    return (const void *)chore;
+}

@@ -1,0 +1,22 @@
+/* The kernels that are built into the worker, as handles for the runtime's launch calls. */
+#ifndef CUWHY_CUDA_KERNELS_H
+#define CUWHY_CUDA_KERNELS_H
+
+#include "cuwhy/protocol/messages.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each takes one Operands. */
+const void *kernels_sample(Kernel kernel);
+const void *kernels_counting(void);
+
+/* Takes an Operands, a Chore and a Kernel. */
+const void *kernels_chore(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,37 @@
+/* The GPUs of this machine: finding them, and trying launches on them or on the stand-in. */
+#ifndef CUWHY_DEVICE_DEVICES_H
+#define CUWHY_DEVICE_DEVICES_H
+
+#include "cuwhy/device/worker.h"
+#include "cuwhy/model/gpu.h"
+
+typedef enum { DEVICES_UNASKED, DEVICES_PENDING, DEVICES_KNOWN } DevicesState;
+
+/* A zeroed Devices has not looked yet. */
+typedef struct {
+    DevicesState state;
+    double deadline; /* of a pending search */
+    Gpu *gpus;
+    int count;
+    char reason[512]; /* why there are none */
+    SetupFacts facts;
+    Worker worker;
+    int64_t worker_device; /* on which it has a context, or UNKNOWN */
+} Devices;
+
+/* Starts the search, and returns at once. */
+void devices_begin(Devices *devices);
+
+/* Takes the answer to a pending search if it is there. */
+void devices_poll(Devices *devices);
+
+/* Searches unless that is done. Returns false if the user gave up. */
+bool devices_find(Devices *devices, const Waiter *waiter);
+
+/* The outcome says what went wrong, if the worker did. */
+void devices_try(Devices *devices, bool on_gpu, const Trial *trial, const Waiter *waiter,
+                 Outcome *outcome);
+
+void devices_free(Devices *devices);
+
+#endif

@@ -1,0 +1,45 @@
+/* A child process that speaks the protocol: cuwhy-gpu, or the CPU stand-in. */
+#ifndef CUWHY_DEVICE_WORKER_H
+#define CUWHY_DEVICE_WORKER_H
+
+#include "cuwhy/base/text.h"
+#include "cuwhy/protocol/codec.h"
+
+#include <sys/types.h>
+
+/* A zeroed Worker is not running. */
+typedef struct {
+    pid_t pid;
+    int fd;
+    Text inbox;
+    char failure[256]; /* why it could not start, or was lost */
+} Worker;
+
+/* How a front end stays alive while a worker is busy. */
+typedef struct {
+    /* Returns when `fd` can be read, or after `milliseconds` at most; false if the user gave up. */
+    bool (*wait)(int fd, int milliseconds, const char *doing);
+    const char *doing;
+} Waiter;
+
+typedef enum { REPLY_READY, REPLY_LATE, REPLY_CANCELLED, REPLY_LOST } ReplyStatus;
+
+bool worker_start_gpu(Worker *worker);
+bool worker_start_stand_in(Worker *worker);
+
+/* Releases `message`. A worker that is gone shows at the next worker_receive(). */
+void worker_send(Worker *worker, json_t *message);
+
+/* Waits for one message until `deadline`, a time of util_now(). A lost worker is stopped. */
+ReplyStatus worker_receive(Worker *worker, const Waiter *waiter, double deadline, json_t **message);
+
+/* Stops a worker whose message made no sense. */
+void worker_dismiss(Worker *worker);
+
+/* Kills it, which is the only way to end a running kernel. */
+void worker_stop(Worker *worker);
+
+/* Seconds that a worker may take over anything but a kernel: CUWHY_PATIENCE, or a minute. */
+double worker_patience(void);
+
+#endif

@@ -1,0 +1,129 @@
+/* It lives in a forked child, so it can be killed like a worker and its state is its own. */
+#include "cuwhy/device/stand_in.h"
+
+#include "cuwhy/base/util.h"
+#include "cuwhy/model/errors.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct {
+    void *memory[4];
+    size_t allocations;
+    int fault;
+    double seconds;
+} cpu;
+
+static bool load(const Trial *trial, Outcome *outcome, Pace *pace)
+{
+    /* About twice what a server core of today takes. */
+    *pace = (Pace){.block = 6e-9, .thread = 3e-9, .cell = 12e-9, .step = 8e-9, .resident = 1};
+    outcome->optin_error = trial->ruled_optin_error;
+    if (trial->ruled_error == ERROR_NONE_REPORTED)
+        outcome->stage = STAGE_NOT_COMPILED;
+    return outcome->stage != STAGE_NOT_COMPILED;
+}
+
+static bool accepts(const Trial *trial)
+{
+    return trial->ruled_error == ERROR_SUCCESS;
+}
+
+static double free_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 4;
+}
+
+/* The checked store plays the part of the unmapped page. */
+static void *allocate(size_t bytes, int byte, bool fenced)
+{
+    (void)fenced;
+    void *memory = cpu.memory[cpu.allocations++] = malloc(bytes);
+    return memory ? memset(memory, byte, bytes) : NULL;
+}
+
+static int chore(Chore what, Kernel kernel, const Operands *data)
+{
+    for (int64_t span = 0; span * BODY_SPAN < data->mapped; span++)
+        audit_chore(what, kernel, data, span);
+    return ERROR_SUCCESS;
+}
+
+static bool advance(uint32_t at[3], const uint32_t extent[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (++at[axis] < extent[axis])
+            return true;
+        at[axis] = 0;
+    }
+    return false;
+}
+
+BODY_FUNCTION void run_threads(Kernel kernel, Store store, const Trial *trial, Operands data)
+{
+    Place place = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        place.grid[axis] = (uint32_t)trial->grid[axis];
+        place.block[axis] = (uint32_t)trial->block[axis];
+    }
+    do {
+        do {
+            if (kernel == KERNEL_EMPTY)
+                __asm__ volatile(""); /* or the compiler drops the loops too */
+            else
+                body_thread(kernel, store, &data, &place);
+        } while (advance(place.thread_at, place.block));
+    } while (advance(place.block_at, place.grid));
+}
+
+static int count(const Trial *trial, const Operands *data)
+{
+    run_threads(KERNEL_COPY, STORE_COUNTING, trial, *data);
+    return ERROR_SUCCESS;
+}
+
+static int launch(const Trial *trial, const Operands *data)
+{
+    static const int faults[KERNEL_COUNT] = {
+        [KERNEL_TRAP] = ERROR_LAUNCH_FAILURE,
+        [KERNEL_ASSERT] = ERROR_ASSERT,
+        [KERNEL_MISALIGNED] = ERROR_MISALIGNED_ADDRESS,
+    };
+    if (!accepts(trial))
+        return (int)trial->ruled_error;
+    const double start = util_now();
+    if (trial->kernel == KERNEL_EMPTY)
+        run_threads(KERNEL_EMPTY, STORE_CHECKED, trial, *data);
+    else if (trial->kernel == KERNEL_COPY)
+        run_threads(KERNEL_COPY, STORE_CHECKED, trial, *data);
+    else if (trial->kernel == KERNEL_LOOP)
+        run_threads(KERNEL_LOOP, STORE_CHECKED, trial, *data);
+    cpu.seconds = util_now() - start;
+    cpu.fault = data->tally && data->tally->beyond ? (int)trial->ruled_overrun_error
+                                                   : faults[trial->kernel];
+    return ERROR_SUCCESS;
+}
+
+static int synchronise(double *seconds)
+{
+    *seconds = cpu.seconds;
+    return cpu.fault;
+}
+
+static int fetch(Tally *to, const Tally *from)
+{
+    *to = *from;
+    return ERROR_SUCCESS;
+}
+
+static void finish(Outcome *outcome)
+{
+    while (cpu.allocations > 0)
+        free(cpu.memory[--cpu.allocations]);
+    outcome->leaving = true;
+}
+
+const Backend stand_in_backend = {
+    load, accepts, free_bytes, allocate, chore, count, launch, synchronise, fetch, finish,
+};

@@ -1,0 +1,200 @@
+/* Starting, reading and stopping a child. Nothing that it does or sends can hurt the parent. */
+#include "cuwhy/device/worker.h"
+
+#include "cuwhy/device/stand_in.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MESSAGE_LIMIT = 1 << 20 };
+
+double worker_patience(void)
+{
+    const char *text = getenv("CUWHY_PATIENCE");
+    const double seconds = text ? strtod(text, NULL) : 0;
+    return seconds > 0 ? seconds : 60;
+}
+
+/* Beside this program in a build tree, and in ../libexec/cuwhy once installed. */
+static bool find_program(char path[PATH_MAX])
+{
+    static const char *const places[] = {"cuwhy-gpu", "../libexec/cuwhy/cuwhy-gpu"};
+    const char *chosen = getenv("CUWHY_WORKER");
+    if (chosen && *chosen) {
+        util_copy(path, PATH_MAX, chosen);
+        return access(path, X_OK) == 0;
+    }
+    char *name = realpath("/proc/self/exe", path) ? strrchr(path, '/') + 1 : NULL;
+    for (size_t i = 0; name && i < COUNT_OF(places); i++) {
+        util_copy(name, (size_t)(path + PATH_MAX - name), places[i]);
+        if (access(path, X_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The child leaves the terminal and its signals to the parent, and dies with it. */
+static void become_child(int fd, pid_t parent)
+{
+    sigset_t none;
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(1);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    dup2(copy, STDIN_FILENO);
+    dup2(copy, STDOUT_FILENO);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+}
+
+static void serve_as_stand_in(void)
+{
+    json_t *request = json_loadfd(STDIN_FILENO, JSON_DISABLE_EOF_CHECK, NULL);
+    Trial trial;
+    if (codec_decode(request, MESSAGE_TRIAL, &trial))
+        trial_serve(&stand_in_backend, &trial, STDOUT_FILENO);
+}
+
+/* With no `program`, the child is the stand-in. */
+static bool start(Worker *worker, const char *program)
+{
+    const pid_t parent = getpid();
+    int ends[2] = {-1, -1};
+    const pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (pid == 0) {
+        become_child(ends[1], parent);
+        if (program)
+            execl(program, program, (char *)NULL);
+        else
+            serve_as_stand_in();
+        _exit(program ? 127 : 0);
+    }
+    if (pid < 0)
+        util_format(worker->failure, sizeof worker->failure, "no worker could be started: %s",
+                    strerror(errno));
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return false;
+    }
+    setpgid(pid, pid);
+    worker->pid = pid;
+    worker->fd = ends[0];
+    return true;
+}
+
+bool worker_start_gpu(Worker *worker)
+{
+    char path[PATH_MAX];
+    if (find_program(path))
+        return start(worker, path);
+    util_copy(worker->failure, sizeof worker->failure,
+              "cuwhy-gpu is missing; make builds it where nvcc is installed");
+    return false;
+}
+
+bool worker_start_stand_in(Worker *worker)
+{
+    return start(worker, NULL);
+}
+
+void worker_send(Worker *worker, json_t *message)
+{
+    codec_send(worker->fd, message);
+}
+
+/* A process stuck in the driver cannot die, so this gives up after a while. */
+static bool reap(pid_t pid, double seconds, int *status)
+{
+    const double deadline = util_now() + seconds;
+    for (useconds_t pause = 50; waitpid(pid, status, WNOHANG) == 0;
+         pause += pause < 2000 ? pause : 0) {
+        if (util_now() > deadline)
+            return false;
+        usleep(pause);
+    }
+    return true;
+}
+
+static int stop(Worker *worker)
+{
+    int status = 0;
+    kill(-worker->pid, SIGKILL);
+    reap(worker->pid, 2, &status);
+    close(worker->fd);
+    text_free(&worker->inbox);
+    worker->pid = 0;
+    return status;
+}
+
+void worker_stop(Worker *worker)
+{
+    if (worker->pid)
+        stop(worker);
+}
+
+void worker_dismiss(Worker *worker)
+{
+    util_copy(worker->failure, sizeof worker->failure, "the worker sent something unreadable");
+    worker_stop(worker);
+}
+
+static void record_death(Worker *worker)
+{
+    const int status = stop(worker);
+    if (WIFSIGNALED(status))
+        util_format(worker->failure, sizeof worker->failure, "the worker died of signal %d (%s)",
+                    WTERMSIG(status), strsignal(WTERMSIG(status)));
+    else
+        util_format(worker->failure, sizeof worker->failure,
+                    "the worker exited with status %d before it answered", WEXITSTATUS(status));
+}
+
+static ReplyStatus take_message(Worker *worker, const char *end, json_t **message)
+{
+    const size_t length = end ? (size_t)(end - worker->inbox.data) : 0;
+    *message = json_loadb(worker->inbox.data, length, 0, NULL);
+    if (!*message) {
+        worker_dismiss(worker);
+        return REPLY_LOST;
+    }
+    text_shift(&worker->inbox, length + 1);
+    return REPLY_READY;
+}
+
+ReplyStatus worker_receive(Worker *worker, const Waiter *waiter, double deadline, json_t **message)
+{
+    for (;;) {
+        const char *end = memchr(text_string(&worker->inbox), '\n', worker->inbox.length);
+        if (end || worker->inbox.length > MESSAGE_LIMIT)
+            return take_message(worker, end, message);
+        char bytes[16384];
+        const ssize_t length = recv(worker->fd, bytes, sizeof bytes, MSG_DONTWAIT);
+        if (length > 0) {
+            text_add_bytes(&worker->inbox, bytes, (size_t)length);
+            continue;
+        }
+        if (length == 0 || (errno != EAGAIN && errno != EINTR)) {
+            record_death(worker);
+            return REPLY_LOST;
+        }
+        const double left = deadline - util_now();
+        if (left <= 0)
+            return REPLY_LATE;
+        if (!waiter->wait(worker->fd, left < 0.1 ? (int)(left * 1000) + 1 : 100, waiter->doing))
+            return REPLY_CANCELLED;
+    }
+}

@@ -1,0 +1,169 @@
+/*
+ * Nothing is allocated for a launch that will be refused, and nothing is launched that would not
+ * fit or finish. Writes are counted before they are made, since a fault destroys every count.
+ */
+#include "cuwhy/sample/trial.h"
+
+#include "cuwhy/protocol/codec.h"
+
+enum { GUARD_CELLS = 4096 };
+
+bool trial_has_data(Kernel kernel)
+{
+    return kernel == KERNEL_COPY || kernel == KERNEL_LOOP;
+}
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static double product(const int64_t axes[3])
+{
+    return (double)axes[0] * (double)axes[1] * (double)axes[2];
+}
+
+/* These two are in floating point, because what is refused may be beyond any integer. */
+static double array_cells(const Volume *volume)
+{
+    return (double)volume->pitch * (double)volume->size[1] * (double)volume->size[2];
+}
+
+static double guard_cells(const Trial *trial)
+{
+    const Volume *volume = &trial->volume;
+    if (trial->fence)
+        return 0;
+    if (volume->guard || volume->stride)
+        return GUARD_CELLS;
+    /* Room for the farthest write, so that it spoils nothing but guard bytes. */
+    const int64_t rows = trial->grid[1] / volume->fold;
+    const int64_t layers =
+        rows ? (trial->grid[2] - 1) * volume->fold + (trial->grid[1] - 1) / rows : 0;
+    const double x = (double)(trial->grid[0] * trial->block[0]);
+    const double y = (double)(rows * trial->block[1] - 1);
+    const double z = (double)((layers + 1) * trial->block[2] - 1);
+    const double reach = x + (double)volume->pitch * (y + (double)volume->size[1] * z);
+    return GUARD_CELLS + larger(reach - array_cells(volume), 0);
+}
+
+static double needed_bytes(const Trial *trial)
+{
+    const double cells = array_cells(&trial->volume) + guard_cells(trial);
+    return cells * (trial->kernel == KERNEL_COPY ? 2 : (double)sizeof(float)) + cells / 8;
+}
+
+static double estimate(const Trial *trial, const Pace *pace)
+{
+    const Volume *volume = &trial->volume;
+    const double blocks = product(trial->grid);
+    const double starting = blocks * larger(pace->block, product(trial->block) * pace->thread);
+    if (trial->kernel == KERNEL_EMPTY)
+        return starting;
+    if (!trial_has_data((Kernel)trial->kernel))
+        return 0; /* its first thread ends it */
+    const double cells = array_cells(volume) + guard_cells(trial);
+    double working = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const double fold = (double)volume->fold;
+        const double extent = (double)trial->grid[axis] * (double)trial->block[axis] *
+                              (axis == 0   ? 1
+                               : axis == 1 ? 1 / fold
+                                           : fold);
+        working *=
+            extent < (double)volume->size[axis] ? larger(extent, 1) : (double)volume->size[axis];
+    }
+    const double steps = volume->stride ? product(volume->size) : working;
+    const double at_once = working < pace->resident ? working : pace->resident;
+    return 3 * starting + cells * pace->cell + steps / at_once * pace->step;
+}
+
+static bool allocate(const Backend *backend, const Trial *trial, Operands *data)
+{
+    const bool copies = trial->kernel == KERNEL_COPY;
+    data->cells = (int64_t)array_cells(&trial->volume);
+    data->mapped = data->cells + (int64_t)guard_cells(trial);
+    const size_t cells = (size_t)data->mapped;
+    data->target =
+        backend->allocate(cells * (copies ? 1 : sizeof(float)), BODY_POISON, trial->fence);
+    data->source = copies ? backend->allocate(cells, 0, trial->fence) : NULL;
+    data->marks = backend->allocate((cells / BODY_SPAN + 1) * sizeof(uint32_t), 0, false);
+    data->tally = backend->allocate(sizeof(Tally), 0, false);
+    return data->target && (data->source || !copies) && data->marks && data->tally;
+}
+
+static int count(const Backend *backend, const Trial *trial, const Operands *data, Outcome *outcome)
+{
+    const Kernel kernel = (Kernel)trial->kernel;
+    int error = kernel == KERNEL_COPY ? backend->chore(CHORE_SEED, kernel, data) : 0;
+    error = error ? error : backend->count(trial, data);
+    /* A launch that is going to fault leaves nothing to look at, so its misses are found now. */
+    error = error ? error : backend->fetch(&outcome->tally, data->tally);
+    if (!error && trial->fence && outcome->tally.past_end > 0) {
+        error = backend->chore(CHORE_AUDIT, kernel, data);
+        error = error ? error : backend->fetch(&outcome->tally, data->tally);
+        outcome->tally.wrong = 0;
+    }
+    outcome->counted = !error;
+    return error;
+}
+
+static Stage launch(const Backend *backend, const Trial *trial, const Operands *data,
+                    Outcome *outcome)
+{
+    outcome->error = backend->launch(trial, data);
+    if (outcome->error)
+        return STAGE_REFUSED;
+    outcome->error = backend->synchronise(&outcome->seconds);
+    return outcome->error ? STAGE_FAULTED : STAGE_FINISHED;
+}
+
+static Stage launch_on_data(const Backend *backend, const Trial *trial, Outcome *outcome)
+{
+    Operands data = {.volume = trial->volume};
+    if (!allocate(backend, trial, &data))
+        return STAGE_TOO_LARGE;
+    outcome->error = count(backend, trial, &data, outcome);
+    if (outcome->error)
+        return STAGE_UNUSABLE;
+    const Stage stage = launch(backend, trial, &data, outcome);
+    if (stage != STAGE_FINISHED)
+        return stage;
+    outcome->error = backend->chore(CHORE_AUDIT, (Kernel)trial->kernel, &data);
+    if (!outcome->error)
+        outcome->error = backend->fetch(&outcome->tally, data.tally);
+    outcome->audited = !outcome->error;
+    return outcome->error ? STAGE_UNUSABLE : STAGE_FINISHED;
+}
+
+static Stage perform(const Backend *backend, const Trial *trial, Outcome *outcome, int fd)
+{
+    const bool has_data = trial_has_data((Kernel)trial->kernel);
+    /* Should a launch be accepted after all, it finds a volume with no cells. */
+    const Operands nothing = {.volume = {.fold = 1, .guard = true}};
+    Pace pace;
+    if (!backend->load(trial, outcome, &pace))
+        return (Stage)outcome->stage;
+    const bool accepted = backend->accepts(trial);
+    if (accepted && has_data) {
+        outcome->needed_bytes = needed_bytes(trial);
+        outcome->free_bytes = backend->free_bytes();
+        if (outcome->needed_bytes > outcome->free_bytes)
+            return STAGE_TOO_LARGE;
+    }
+    if (accepted && estimate(trial, &pace) * 1000 > (double)trial->timeout_ms) {
+        outcome->seconds = estimate(trial, &pace);
+        return STAGE_TOO_LONG;
+    }
+    codec_send(fd, codec_encode(MESSAGE_OUTCOME, outcome));
+    return accepted && has_data ? launch_on_data(backend, trial, outcome)
+                                : launch(backend, trial, &nothing, outcome);
+}
+
+bool trial_serve(const Backend *backend, const Trial *trial, int fd)
+{
+    Outcome outcome = {.stage = STAGE_RUNNING};
+    outcome.stage = perform(backend, trial, &outcome, fd);
+    backend->finish(&outcome);
+    return codec_send(fd, codec_encode(MESSAGE_OUTCOME, &outcome)) && !outcome.leaving;
+}
