@@ -1,0 +1,113 @@
+# make deps run    install what is missing, build, and start cuwhy
+# make deps test   the same, but run the tests that need no GPU
+# make test-gpu    the tests that need one
+# make bench       measure speed and memory
+# make lint        formatting, static analysis and the manual
+
+VERSION = 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+NVCCFLAGS ?= -O2 -arch=all-major -Wno-deprecated-gpu-targets
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wconversion -Wmissing-prototypes -Wstrict-prototypes
+LANGUAGE = -std=c11 -D_GNU_SOURCE -DCUWHY_VERSION='"$(VERSION)"' -Iinclude
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LIBS = -lreadline -lncursesw -ltinfo -ljansson
+
+# nvcc knows where its own headers and libraries are, however it was installed.
+HAVE_NVCC := $(if $(NVCC),$(shell command -v '$(NVCC)'))
+nvcc_says = $(shell '$(NVCC)' --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^.. $(1)=//p')
+CUDA_INCLUDES := $(if $(HAVE_NVCC),$(subst "-I,-isystem ",$(call nvcc_says,INCLUDES)))
+CUDA_LIBS = $(call nvcc_says,LIBRARIES) -lcudart_static -lstdc++ -ldl -lpthread -lrt
+
+objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $(1)))
+SHARED = $(call objects_of,src/base/*.c src/protocol/*.c src/sample/*.c)
+CORE = $(filter-out $(call objects_of,src/ui/*.c),$(call objects_of,src/*/*.c))
+PROGRAM = $(CORE) $(call objects_of,src/ui/*.c src/main.c)
+WORKER = $(SHARED) $(call objects_of,cuda/*.c cuda/*.cu)
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+C_FILES = $(wildcard src/*.c src/*/*.c cuda/*.c tests/*/*.c)
+
+.PHONY: all deps run test test-gpu bench lint install uninstall clean
+.SECONDARY:
+
+all: $(BUILD)/cuwhy $(if $(HAVE_NVCC),$(BUILD)/cuwhy-gpu)
+ifeq ($(HAVE_NVCC),)
+	@echo 'There is no nvcc, so only cuwhy was built: it has its profiles, and sees no real GPU.'
+endif
+
+deps:
+	@.ci/deps
+
+# With -j, "make deps run" must not compile while the headers are still being installed.
+FIRST = $(filter deps,$(MAKECMDGOALS))
+
+run: all
+	@$(BUILD)/cuwhy
+
+$(BUILD)/cuwhy: $(PROGRAM)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/cuwhy-gpu: $(WORKER)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson $(CUDA_LIBS)
+
+$(BUILD)/obj/%.c.o: %.c | $(FIRST)
+	@mkdir -p $(@D)
+	$(COMPILE) $(if $(filter src/%,$<),,$(CUDA_INCLUDES)) -c -o $@ $<
+
+$(BUILD)/obj/%.cu.o: %.cu | $(FIRST)
+	@mkdir -p $(@D)
+	'$(NVCC)' $(NVCCFLAGS) -Iinclude -MMD -MP -c -o $@ $<
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson
+
+$(BUILD)/bench: $(call objects_of,tests/bench/bench.c src/base/util.c)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lutil
+
+test: all $(UNIT_TESTS)
+	@BUILD='$(BUILD)' tests/run $(UNIT_TESTS) tests/cli/*.sh tests/screen/*.sh
+
+test-gpu: all
+	@BUILD='$(BUILD)' tests/run tests/gpu/*.sh
+
+bench: all $(BUILD)/bench
+	@$(BUILD)/bench $(BUILD)/cuwhy
+
+# clang-tidy cannot read CUDA's C++ headers, so kernels get a few declarations instead.
+TIDY = $(addprefix tidy/,$(C_FILES) $(wildcard cuda/*.cu))
+
+lint: $(TIDY)
+	clang-format --dry-run -Werror $(C_FILES) $(wildcard include/*/*/*.h cuda/*.h cuda/*.cu tests/*/*.h)
+	shellcheck -x .ci/run .ci/deps tests/run tests/*.sh tests/*/*.sh tests/workers/*
+	mandoc -T lint -W warning man/*
+
+tidy/%.c:
+	clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(CUDA_INCLUDES)
+
+tidy/%.cu:
+	clang-tidy --quiet $*.cu -- -Iinclude -x cuda --cuda-host-only -nocudainc -nocudalib \
+	    -Wno-unknown-cuda-version -include tests/lint/cuda_keywords.h
+
+ROOT = $(DESTDIR)$(PREFIX)
+
+install: all
+	install -D -m 755 $(BUILD)/cuwhy '$(ROOT)/bin/cuwhy'
+	install -D -m 644 man/cuwhy.1 '$(ROOT)/share/man/man1/cuwhy.1'
+	install -D -m 644 man/cuwhy-rules.7 '$(ROOT)/share/man/man7/cuwhy-rules.7'
+	if [ -e $(BUILD)/cuwhy-gpu ]; then \
+	    install -D -m 755 $(BUILD)/cuwhy-gpu '$(ROOT)/libexec/cuwhy/cuwhy-gpu'; fi
+
+uninstall:
+	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/libexec/cuwhy/cuwhy-gpu' \
+	    '$(ROOT)/share/man/man1/cuwhy.1' '$(ROOT)/share/man/man7/cuwhy-rules.7'
+	if [ -d '$(ROOT)/libexec/cuwhy' ]; then rmdir '$(ROOT)/libexec/cuwhy'; fi
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,18 @@
+/* What a front end can do with a line: run it, or see what it would mean. */
+#ifndef CUWHY_COMMANDS_DISPATCH_H
+#define CUWHY_COMMANDS_DISPATCH_H
+
+#include "cuwhy/commands/session.h"
+
+Status dispatch_line(Session *session, const char *text);
+
+/* The same for command-line arguments, each of which stays one word. */
+Status dispatch_arguments(Session *session, char *const *arguments, int count);
+
+/* Chooses the target, as --gpu does. */
+Status dispatch_gpu(Session *session, const char *name);
+
+/* The state that the line would leave, with no waiting or reading. False if it is incomplete. */
+bool dispatch_preview(const Session *session, const char *text, State *state);
+
+#endif

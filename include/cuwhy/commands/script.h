@@ -1,0 +1,13 @@
+/* Runs commands, one a line, in constant memory. */
+#ifndef CUWHY_COMMANDS_SCRIPT_H
+#define CUWHY_COMMANDS_SCRIPT_H
+
+#include "cuwhy/commands/session.h"
+
+/* `name` is NULL for standard input. Returns the highest status met. */
+Status script_run_file(Session *session, int fd, const char *name);
+
+/* What was typed or pasted at a prompt: one line, or several. */
+void script_run_text(Session *session, const char *text);
+
+#endif

@@ -1,0 +1,83 @@
+/* What lasts from one line to the next, and how results leave. */
+#ifndef CUWHY_COMMANDS_SESSION_H
+#define CUWHY_COMMANDS_SESSION_H
+
+#include "cuwhy/device/devices.h"
+#include "cuwhy/model/launch.h"
+#include "cuwhy/parse/line.h"
+#include "cuwhy/report/doc.h"
+
+/* The exit status is the highest of these that was met. */
+typedef enum { STATUS_FINE, STATUS_FOUND, STATUS_NOT_UNDERSTOOD, STATUS_NO_GPU } Status;
+
+typedef enum {
+    TONE_RESULT,
+    TONE_JSON,  /* a line to write as it is */
+    TONE_ASIDE, /* not a result: standard error, where there is one */
+} Tone;
+
+typedef struct {
+    void (*show)(const Doc *doc, Tone tone);
+    bool (*wait)(int fd, int milliseconds, const char *doing); /* as in Waiter */
+    bool interactive, full_screen;
+    int width; /* for pictures */
+} Frontend;
+
+/* What a command asks of an interactive front end. */
+typedef enum { WISH_NONE, WISH_QUIT, WISH_CLEAR, WISH_PICK_GPU, WISH_ROOM } Wish;
+
+/* All that a line can change, so that a line which is not understood can be taken back. */
+typedef struct {
+    Launch launch;
+    Gpu gpu;
+    bool has_gpu;    /* otherwise the default is still to be looked for */
+    bool gpu_denied; /* a script demanded a device that is not there */
+} State;
+
+/* The script that is being read, if any. */
+typedef struct Origin {
+    const char *name; /* NULL for standard input */
+    long line;
+    dev_t device;
+    ino_t inode;
+    struct Origin *outer;
+} Origin;
+
+typedef struct {
+    Frontend frontend;
+    bool json;
+    State state;
+    Devices devices;
+    Origin *origin;
+
+    Doc doc; /* the result that is being written */
+    Doc transcript;
+    bool transcript_cut;
+
+    Status status;
+    Wish wish;
+    bool interrupted; /* by Ctrl-C, which also ends a script */
+} Session;
+
+void session_start(Session *session, bool json);
+void session_end(Session *session);
+
+/* Sends `session->doc` to the front end and the transcript, and empties it. */
+void session_show(Session *session, Tone tone);
+
+/* Releases `json`. */
+void session_show_json(Session *session, json_t *json);
+
+/* Shows `session->doc` as a result, or with --json as {"command": …, "text": …}. */
+void session_show_prose(Session *session, const char *command);
+
+/* One line that confirms something. JSON has no place for it. */
+void session_tell(Session *session, const char *format, ...) PRINTF_LIKE(2);
+
+/* `text` is the line that the problem points into. */
+void session_complain(Session *session, const Problem *problem, const char *text);
+
+/* Records a line of input in the transcript. */
+void session_echo(Session *session, const char *text);
+
+#endif

@@ -1,0 +1,73 @@
+/* The one table of commands, behind dispatch, help and completion. */
+#ifndef CUWHY_COMMANDS_TABLE_H
+#define CUWHY_COMMANDS_TABLE_H
+
+#include "cuwhy/commands/session.h"
+#include "cuwhy/parse/settings.h"
+
+/* One use of a command. Its settings have been applied; its other words are here. */
+typedef struct {
+    Session *session;
+    const struct Command *command;
+    Line line;
+    const Word *words[WORD_LIMIT];
+    int count;
+    Edits edits;
+    Launch before;
+    Problem problem; /* filled in by a command that returns 2 or 3 */
+} Call;
+
+/* What follows a command's name. */
+typedef enum {
+    TAKES_NOTHING,
+    TAKES_WORDS,    /* free text, up to the first key=value */
+    TAKES_SETTINGS, /* which edit the launch; perhaps a few words before them */
+    TAKES_LAUNCH,   /* settings that describe a new launch */
+} Takes;
+
+/* What Tab offers for its words. */
+typedef enum {
+    OFFER_NOTHING,
+    OFFER_GPUS,
+    OFFER_KERNELS,
+    OFFER_TOPICS,
+    OFFER_COMMANDS,
+    OFFER_FILES
+} Offer;
+
+typedef struct Command {
+    const char *name, *usage;
+    Status (*run)(Call *call);
+    Takes takes;
+    Offer offer;
+    int most_words;
+    bool needs_gpu; /* the target is settled before it runs */
+    const char *summary, *story;
+} Command;
+
+extern const Command command_table[];
+extern const size_t command_count;
+
+/* Ignores case, and knows a few other names, such as exit. NULL if there is none. */
+const Command *command_find(const char *name);
+
+/* Appends the command's words, with a space between. Returns their span in the line. */
+Span call_join(const Call *call, Text *text);
+
+/* Sets the problem at one word, or with -1 at the end of the line. Returns status 2. */
+Status call_refuse(Call *call, int word, const char *format, ...) PRINTF_LIKE(3);
+
+Status command_check(Call *call);
+Status command_run(Call *call);
+Status command_explain(Call *call);
+Status command_gpus(Call *call);
+Status command_gpu(Call *call);
+Status command_limits(Call *call);
+Status command_help(Call *call);
+Status command_source(Call *call);
+Status command_save(Call *call);
+Status command_reset(Call *call);
+Status command_clear(Call *call);
+Status command_quit(Call *call);
+
+#endif

@@ -1,0 +1,36 @@
+/* A verdict in words, after the pattern of a good compiler's diagnostics. */
+#ifndef CUWHY_REPORT_CHECK_H
+#define CUWHY_REPORT_CHECK_H
+
+#include "cuwhy/model/repair.h"
+#include "cuwhy/report/doc.h"
+
+/* All of it: the headline, the findings, the repair, and the room that a sound launch has left. */
+void check_write(Doc *doc, const Verdict *verdict, const Repair *repair);
+
+/* "LEGAL", "LEGAL, BUT WRONG" or "INVALID". */
+const char *check_word(const Verdict *verdict);
+Style check_style(const Verdict *verdict);
+
+/* "LEGAL on Tesla T4 (CC 7.5, built-in profile)" */
+void check_write_headline(Doc *doc, const Verdict *verdict);
+
+/* "error[rule]: message" */
+void check_write_finding_head(Doc *doc, const Finding *finding);
+
+/* The settings in force, with a caret under `part`. */
+void check_write_settings(Doc *doc, const Launch *launch, Part part);
+
+/* "invalid argument" (cudaErrorInvalidValue, 1) */
+void check_write_error(Doc *doc, int code);
+
+/* "occupancy 100%: 8 blocks an SM, …" */
+void check_write_occupancy(Doc *doc, const Verdict *verdict);
+
+/* The steps of a found repair, as one sentence. */
+void check_write_steps(Doc *doc, const Verdict *verdict, const Repair *repair);
+
+/* Appends a whole line that judges this launch on this GPU. */
+void check_line(Text *text, const Gpu *gpu, const Launch *launch);
+
+#endif

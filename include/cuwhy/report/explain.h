@@ -1,0 +1,16 @@
+/* The long stories behind `explain`. */
+#ifndef CUWHY_REPORT_EXPLAIN_H
+#define CUWHY_REPORT_EXPLAIN_H
+
+#include "cuwhy/model/errors.h"
+#include "cuwhy/model/rules.h"
+#include "cuwhy/report/doc.h"
+
+void explain_write_rule(Doc *doc, const Rule *rule);
+void explain_write_error(Doc *doc, const CudaError *error);
+void explain_write_setting(Doc *doc, SettingId id);
+
+/* One line: the rule's name and its summary. */
+void explain_write_summary(Doc *doc, const Rule *rule);
+
+#endif

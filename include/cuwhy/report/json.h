@@ -1,0 +1,25 @@
+/* Results as JSON. Scripts depend on these keys: add to them, and rename nothing. */
+#ifndef CUWHY_REPORT_JSON_H
+#define CUWHY_REPORT_JSON_H
+
+#include "cuwhy/model/experiment.h"
+#include "cuwhy/model/repair.h"
+
+#include <jansson.h>
+
+/* A number, or beyond 64 signed bits a decimal string. */
+json_t *report_json_count(Wide count);
+json_t *report_json_axes(const Wide axes[3]);
+
+json_t *report_json_gpu(const Gpu *gpu);
+json_t *report_json_launch(const Launch *launch);
+
+/* A whole profile, as `gpu=FILE` reads it. */
+json_t *report_json_limits(const Gpu *gpu);
+
+json_t *report_json_check(const char *command, const Verdict *verdict, const Repair *repair);
+
+/* The "run" member. */
+json_t *report_json_run(const Experiment *experiment);
+
+#endif

@@ -1,0 +1,33 @@
+/* The transcript on the screen: it wraps to the width, and scrolls. */
+#ifndef CUWHY_UI_PAGER_H
+#define CUWHY_UI_PAGER_H
+
+#include "cuwhy/ui/terminal.h"
+
+/* A zeroed Pager is empty. */
+typedef struct {
+    Doc doc;
+    size_t answer_start; /* in `doc`: where the last command begins */
+    size_t laid_out;     /* how much of `doc` is in `rows` */
+    int width;
+    Text rows;
+    size_t *row_starts;
+    int row_count, row_capacity;
+    int answer_row;
+    bool scrolled; /* by the user, to `top` */
+    int top, height;
+} Pager;
+
+/* What is added from now on is shown from its start, even if it is longer than the pager. */
+void pager_begin_answer(Pager *pager);
+
+void pager_add(Pager *pager, const Doc *doc);
+
+/* The rows that the last command and its answer take at this width. */
+int pager_answer_rows(Pager *pager, int width);
+
+void pager_scroll(Pager *pager, int pages);
+void pager_draw(Pager *pager, Area area);
+void pager_clear(Pager *pager);
+
+#endif

@@ -1,0 +1,10 @@
+/* The GPU picker: a list that narrows as you type, with the current launch judged on each GPU. */
+#ifndef CUWHY_UI_PICKER_H
+#define CUWHY_UI_PICKER_H
+
+#include "cuwhy/commands/session.h"
+
+/* Takes over the screen. Returns whether a GPU was chosen. */
+bool picker_choose(const Session *session, Gpu *chosen);
+
+#endif

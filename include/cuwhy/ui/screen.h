@@ -1,0 +1,10 @@
+/* The full-screen interface. */
+#ifndef CUWHY_UI_SCREEN_H
+#define CUWHY_UI_SCREEN_H
+
+#include "cuwhy/commands/session.h"
+
+/* Returns false at once on a terminal that cannot show it. */
+bool screen_run(Session *session, bool color);
+
+#endif

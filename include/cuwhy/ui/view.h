@@ -1,0 +1,18 @@
+/* The main screen: what goes where at each size. */
+#ifndef CUWHY_UI_VIEW_H
+#define CUWHY_UI_VIEW_H
+
+#include "cuwhy/commands/session.h"
+#include "cuwhy/ui/pager.h"
+
+typedef struct {
+    State shown; /* the launch and GPU of the panel: the last that the typed line made sense of */
+    Pager pager;
+    bool reading;     /* a long answer may push the panel aside */
+    Doc choices;      /* what Tab found */
+    const char *busy; /* what is being waited for, in place of the prompt */
+} View;
+
+void view_draw(View *view);
+
+#endif

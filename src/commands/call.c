@@ -1,0 +1,110 @@
+/* This has no effect outside its arguments, so the live panel can try it on every keystroke. */
+#include "cuwhy/commands/call.h"
+
+#include "cuwhy/base/nearest.h"
+#include "cuwhy/model/experiment.h"
+
+#include <string.h>
+
+static bool is_assignment(const Line *line, int word)
+{
+    const char *key = line->text + line->words[word].span.start;
+    const size_t length = line_name_length(key);
+    return length > 0 && key[length + strspn(key + length, " ")] == '=';
+}
+
+/* In free text, such as a pasted error or a file's name, only a real key starts the settings. */
+static bool starts_settings(const Call *call, int word)
+{
+    if (call->command->takes != TAKES_WORDS)
+        return settings_start_at(&call->line, word);
+    const char *key = call->line.text + call->line.words[word].span.start;
+    const size_t length = line_name_length(key);
+    return is_assignment(&call->line, word) && call->command->offer != OFFER_FILES &&
+           (setting_find(key, length) != SETTING_COUNT || strncasecmp(key, "gpu=", 4) == 0);
+}
+
+static bool refuse_command(Call *call, const Word *word)
+{
+    Nearest nearest = {.word = word->text};
+    for (size_t i = 0; i < command_count; i++)
+        nearest_offer(&nearest, command_table[i].name);
+    problem_set(&call->problem, word->span, "there is no command or setting \"%.60s\"", word->text);
+    if (kernel_find(word->text) != KERNEL_COUNT)
+        problem_hint(&call->problem, "did you mean run %s?", word->text);
+    else
+        problem_suggest(&call->problem,
+                        nearest.name ? nearest.name : settings_nearest_key(word->text),
+                        "help lists the commands");
+    return false;
+}
+
+static bool refuse_word(Call *call, int word)
+{
+    const Command *command = call->command;
+    Launch unused = launch_default();
+    if (command->takes >= TAKES_SETTINGS) /* it has the better message */
+        return settings_read(&call->line, word, word + 1, &unused, &call->edits, &call->problem);
+    problem_set(&call->problem, call->line.words[word].span, "%s takes %s", command->name,
+                command->most_words ? "only one word" : "nothing more");
+    if (command->offer == OFFER_FILES)
+        problem_hint(&call->problem, "put quotes around a name with spaces");
+    return false;
+}
+
+static bool read_settings(Call *call, int first, Launch *launch)
+{
+    const Line *line = &call->line;
+    /* A kernel's name may also come after the settings. */
+    for (int word = first; word < line->count && call->command->offer == OFFER_KERNELS; word++) {
+        if (call->count == 0 && kernel_find(line->words[word].text) != KERNEL_COUNT) {
+            if (!settings_read(line, first, word, launch, &call->edits, &call->problem))
+                return false;
+            call->words[call->count++] = &line->words[word];
+            first = word + 1;
+        }
+    }
+    return settings_read(line, first, line->count, launch, &call->edits, &call->problem);
+}
+
+bool call_read(Call *call, State *state)
+{
+    const Line *line = &call->line;
+    call->command = NULL;
+    call->count = 0;
+    call->edits.named = 0;
+    call->edits.gpu[0] = '\0';
+    call->before = state->launch;
+    /* A line may have been copied from a transcript or a shell, prompt and all. */
+    int word = 0;
+    word += word < line->count && strcmp(line->words[word].text, "$") == 0;
+    word += word < line->count && (strcmp(line->words[word].text, "cuwhy>") == 0 ||
+                                   strcmp(line->words[word].text, "cuwhy") == 0);
+    if (word == line->count)
+        return true;
+
+    const Command *named = is_assignment(line, word) ? NULL : command_find(line->words[word].text);
+    if (!named && !settings_start_at(line, word))
+        return refuse_command(call, &line->words[word]);
+    call->command = named ? named : command_find("check");
+    for (word += named != NULL; word < line->count && !starts_settings(call, word); word++) {
+        if (call->count == call->command->most_words)
+            return refuse_word(call, word);
+        call->words[call->count++] = &line->words[word];
+    }
+    if (word < line->count && call->command->takes == TAKES_NOTHING)
+        return refuse_word(call, word);
+
+    const bool is_new = named && named->takes == TAKES_LAUNCH;
+    if (is_new)
+        state->launch = launch_default();
+    if (!read_settings(call, word, &state->launch))
+        return false;
+    if (is_new && !call->edits.named)
+        state->launch = call->before;
+    const char *conflict = launch_conflict(&state->launch);
+    return !conflict ||
+           problem_set(&call->problem,
+                       (Span){line->words[word].span.start, line->words[line->count - 1].span.end},
+                       "%s", conflict);
+}

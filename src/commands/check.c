@@ -1,0 +1,35 @@
+/* check: judges the launch. */
+#include "cuwhy/commands/table.h"
+
+#include "cuwhy/report/check.h"
+#include "cuwhy/report/json.h"
+
+static void write_dropped(Doc *doc, const Call *call)
+{
+    const uint32_t dropped =
+        call->before.given & ~call->session->state.launch.given & ~call->edits.named;
+    if (!dropped)
+        return;
+    Text text = {0};
+    launch_write(&text, &call->before, dropped, NO_PART);
+    doc_put(doc, STYLE_PLAIN, "a new launch; dropped %s\n", text.data);
+    text_free(&text);
+}
+
+Status command_check(Call *call)
+{
+    Session *session = call->session;
+    Verdict verdict;
+    Repair repair;
+    verdict_judge(&verdict, &session->state.gpu, &session->state.launch);
+    repair_find(&repair, &verdict);
+    if (session->json) {
+        session_show_json(session, report_json_check("check", &verdict, &repair));
+    } else {
+        if (session->frontend.interactive)
+            write_dropped(&session->doc, call);
+        check_write(&session->doc, &verdict, &repair);
+        session_show(session, TONE_RESULT);
+    }
+    return verdict_is_sound(&verdict) ? STATUS_FINE : STATUS_FOUND;
+}

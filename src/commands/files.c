@@ -1,0 +1,63 @@
+/* At the prompt there is no shell to expand a tilde, so that is done here. */
+#include "cuwhy/commands/files.h"
+
+#include "cuwhy/base/number.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool refuse(const char *verb, const char *name, Problem *problem)
+{
+    return problem_set(problem, (Span){0, 0}, "cannot %s %s: %s", verb, name, strerror(errno));
+}
+
+int files_open(const char *name, int flags, Problem *problem)
+{
+    const char *home = strncmp(name, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    Text path = {0};
+    text_format(&path, "%s%s", home ? home : "", name + (home != NULL));
+    const int fd = open(text_string(&path), flags | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0)
+        refuse((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", name, problem);
+    text_free(&path);
+    return fd;
+}
+
+bool files_state_path(const char *name, Text *path)
+{
+    const char *state = getenv("XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    if (state && state[0] == '/')
+        text_format(path, "%s/cuwhy/%s", state, name);
+    else if (home && home[0])
+        text_format(path, "%s/.local/state/cuwhy/%s", home, name);
+    else
+        return false;
+    for (char *slash = path->data; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+        *slash = '\0';
+        mkdir(path->data, 0700);
+    }
+    return true;
+}
+
+bool files_read(const char *name, size_t limit, Text *text, Problem *problem)
+{
+    const int fd = files_open(name, O_RDONLY, problem);
+    if (fd < 0)
+        return false;
+    char bytes[16384];
+    ssize_t length = 0;
+    while (text->length <= limit && (length = read(fd, bytes, sizeof bytes)) > 0)
+        text_add_bytes(text, bytes, (size_t)length);
+    if (length < 0)
+        refuse("read", name, problem);
+    else if (length > 0)
+        problem_set(problem, (Span){0, 0}, "%s is larger than %s, the most that such a file may be",
+                    name, number_rough_bytes((double)limit).s);
+    close(fd);
+    return length == 0;
+}

@@ -1,0 +1,62 @@
+/* run: puts the launch to a GPU, or to the CPU stand-in. */
+#include "cuwhy/commands/table.h"
+
+#include "cuwhy/base/nearest.h"
+#include "cuwhy/commands/target.h"
+#include "cuwhy/model/setup.h"
+#include "cuwhy/report/json.h"
+#include "cuwhy/report/run.h"
+
+static Status refuse_kernel(Call *call)
+{
+    Nearest nearest = {.word = call->words[0]->text};
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        nearest_offer(&nearest, kernel_table[kernel].name);
+    call_refuse(call, 0, "there is no sample kernel \"%s\"", nearest.word);
+    problem_suggest(&call->problem,
+                    nearest.name ? nearest.name : settings_nearest_key(nearest.word),
+                    "help run lists them");
+    return STATUS_NOT_UNDERSTOOD;
+}
+
+static void show(Session *session, const Experiment *experiment)
+{
+    if (!session->json) {
+        /* A simulation points to a real GPU, if there is one. */
+        const bool has_real = experiment->simulated && !session->interrupted &&
+                              target_detect(session) && session->devices.count > 0;
+        run_write(&session->doc, experiment, has_real ? &session->devices.gpus[0] : NULL);
+        session_show(session, TONE_RESULT);
+        return;
+    }
+    Repair repair;
+    repair_find(&repair, &experiment->verdict);
+    json_t *json = report_json_check("run", &experiment->verdict, &repair);
+    json_object_set_new(json, "run", report_json_run(experiment));
+    session_show_json(session, json);
+}
+
+Status command_run(Call *call)
+{
+    Session *session = call->session;
+    const Kernel kernel = call->count ? kernel_find(call->words[0]->text) : KERNEL_EMPTY;
+    if (kernel == KERNEL_COUNT)
+        return refuse_kernel(call);
+    Experiment experiment;
+    Outcome *outcome = &experiment.outcome;
+    experiment_prepare(&experiment, kernel, &session->state.gpu, &session->state.launch);
+    const Waiter waiter = {session->frontend.wait,
+                           experiment.simulated ? "simulating on the CPU" : "running on the GPU"};
+    devices_try(&session->devices, !experiment.simulated, &experiment.trial, &waiter, outcome);
+    session->interrupted |= outcome->stage == STAGE_CANCELLED;
+    if (outcome->stage == STAGE_UNUSABLE) {
+        SetupFacts facts = session->devices.facts;
+        facts.error = outcome->error;
+        setup_diagnose(&facts, outcome->log, sizeof outcome->log);
+    }
+    experiment_assess(&experiment);
+    show(session, &experiment);
+    if (outcome->stage == STAGE_UNUSABLE)
+        return STATUS_NO_GPU;
+    return experiment_passed(&experiment) ? STATUS_FINE : STATUS_FOUND;
+}

@@ -1,0 +1,89 @@
+/* Every command, in the order of `help`. */
+#include "cuwhy/commands/table.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+const Command command_table[] = {
+    {"check", "[SETTINGS]", command_check, TAKES_LAUNCH, OFFER_NOTHING, 0, true,
+     "is this launch legal, why, and what does CUDA report?",
+     "The settings describe a new launch: what they do not name returns to its default. Alone, or "
+     "with only gpu, check judges the current launch again. A line of bare settings edits the "
+     "launch instead, and KEY=none unsets one.\n"
+     " check grid=64,64 block=32,32,2\n"
+     " block=32,8"},
+    {"run", "[KERNEL]", command_run, TAKES_SETTINGS, OFFER_KERNELS, 1, true,
+     "launch a sample kernel, and compare with the prediction",
+     "On a detected GPU the launch is real, even if it is invalid. On a profile it is simulated on "
+     "the CPU. A launch that would outlast timeout is validated and not run; Ctrl-C stops one that "
+     "is running.\n"
+     " run copy3D grid=8,16,256 block=32,16\n"
+     " run empty block=400 regs=162"},
+    {"explain", "[TOPIC]", command_explain, TAKES_WORDS, OFFER_TOPICS, WORD_LIMIT, false,
+     "the story of a rule, an error or a symptom",
+     "Give a rule's name, an error's name, number or text, or a few words about what you see. "
+     "Alone, it explains what is wrong with the current launch; explain rules lists the rules.\n"
+     " explain invalid configuration argument\n"
+     " explain z is always 0"},
+    {"gpus", "[WORDS]", command_gpus, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
+     "the detected GPUs and the built-in profiles",
+     "With words, it lists the built-in cards that they fit.\n"
+     " gpus rtx"},
+    {"gpu", "[NAME]", command_gpu, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
+     "choose the target GPU",
+     "NAME is a detected device's number, a card, a compute capability, or a file that limits "
+     "--json wrote. A number never falls back to a profile. Alone, it opens the picker or names "
+     "the target.\n"
+     " gpu RTX 4090\n"
+     " gpu sm_86"},
+    {"limits", "[GPU]", command_limits, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
+     "every limit of the target GPU",
+     "With a name, it shows that GPU and leaves the target alone. With --json it prints a profile "
+     "that gpu=FILE reads on another machine.\n"
+     " limits t4"},
+    {"help", "[TOPIC]", command_help, TAKES_WORDS, OFFER_COMMANDS, 1, false,
+     "this list; also help COMMAND, help settings, help keys", NULL},
+    {"source", "FILE", command_source, TAKES_WORDS, OFFER_FILES, 1, false,
+     "run the commands in a file",
+     "One command a line; # starts a comment. A bad line is reported, and the rest still runs."},
+    {"save", "FILE", command_save, TAKES_WORDS, OFFER_FILES, 1, false,
+     "write the transcript to a file", "It replaces an earlier transcript, and no other file."},
+    {"reset", "", command_reset, TAKES_SETTINGS, OFFER_NOTHING, 0, false,
+     "forget the launch, and keep the GPU", NULL},
+    {"clear", "", command_clear, TAKES_NOTHING, OFFER_NOTHING, 0, false, "clear the screen", NULL},
+    {"quit", "", command_quit, TAKES_NOTHING, OFFER_NOTHING, 0, false,
+     "leave; so do Ctrl-D and F10", NULL},
+};
+const size_t command_count = COUNT_OF(command_table);
+
+const Command *command_find(const char *name)
+{
+    static const char *const others[][2] = {{"exit", "quit"}, {"q", "quit"}, {"?", "help"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcasecmp(name, others[i][0]) == 0)
+            name = others[i][1];
+    for (const Command *command = command_table; command < command_table + command_count; command++)
+        if (strcasecmp(name, command->name) == 0)
+            return command;
+    return NULL;
+}
+
+Span call_join(const Call *call, Text *text)
+{
+    for (int i = 0; i < call->count; i++)
+        text_format(text, "%s%s", i ? " " : "", call->words[i]->text);
+    return call->count ? (Span){call->words[0]->span.start, call->words[call->count - 1]->span.end}
+                       : (Span){0, 0};
+}
+
+Status call_refuse(Call *call, int word, const char *format, ...)
+{
+    const size_t end = call->line.words[call->line.count - 1].span.end;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call->problem.message, sizeof call->problem.message, format, arguments);
+    va_end(arguments);
+    call->problem.span = word < 0 ? (Span){end, end + 1} : call->words[word]->span;
+    call->problem.hint[0] = '\0';
+    return STATUS_NOT_UNDERSTOOD;
+}

@@ -1,0 +1,149 @@
+/* Devices are looked for only when a command needs one, since the driver takes 0.1 s to start. */
+#include "cuwhy/commands/target.h"
+
+#include "cuwhy/commands/files.h"
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/parse/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PROFILE_BYTE_LIMIT = 1 << 20 };
+
+/* Three digits or more are a card, as in 275 or 4090. */
+static int device_number(const char *name)
+{
+    const size_t digits = strspn(name, "0123456789");
+    return digits > 0 && digits <= 2 && !name[digits] ? (int)strtol(name, NULL, 10) : UNKNOWN;
+}
+
+bool target_detect(Session *session)
+{
+    const Waiter waiter = {session->frontend.wait, "looking for a GPU"};
+    session->interrupted |= !devices_find(&session->devices, &waiter);
+    return session->devices.state == DEVICES_KNOWN;
+}
+
+static Status find_device(Session *session, int number, Span span, Gpu *gpu, Problem *problem)
+{
+    const Devices *devices = &session->devices;
+    if (!target_detect(session))
+        problem_set(problem, span, "the search for GPUs was interrupted");
+    else if (devices->count == 0)
+        problem_set(problem, span, "there is no usable GPU: %s", devices->reason);
+    else if (number >= devices->count)
+        problem_set(problem, span, "there is no device %d; this machine has %s, numbered from 0",
+                    number, number_of(devices->count, "GPU").s);
+    else
+        *gpu = devices->gpus[number];
+    if (number < devices->count)
+        return STATUS_FINE;
+    Gpu profile;
+    if (profile_of_capability(number, &profile))
+        problem_hint(problem, "for the compute capability, write %s", profile.id);
+    return STATUS_NO_GPU;
+}
+
+static bool read_file(const char *name, Gpu *gpu, Problem *problem)
+{
+    Text text = {0};
+    Problem inner;
+    const bool ok =
+        files_read(name, PROFILE_BYTE_LIMIT, &text, problem) &&
+        (profile_from_text(text_string(&text), text.length, gpu, &inner) ||
+         problem_set(problem, inner.span, "%s is no GPU profile: %s", name, inner.message));
+    text_free(&text);
+    gpu->source = GPU_FILE;
+    /* Without a slash it might pass for a profile's name when it is typed back. */
+    util_format(gpu->id, sizeof gpu->id, "%s%s", strpbrk(name, "/.") ? "" : "./", name);
+    return ok;
+}
+
+static void refuse_name(const char *name, const ProfileMatches *matches, Problem *problem)
+{
+    if (matches->count == 0) {
+        problem_set(problem, (Span){0, 0}, "there is no built-in GPU \"%s\"", name);
+        problem_suggest(
+            problem, matches->nearest,
+            "gpus lists them; a compute capability, such as sm_86, stands for any card");
+        return;
+    }
+    Text list = {0};
+    for (size_t i = 0; i < matches->count && i < PROFILE_MATCH_LIMIT; i++)
+        text_format(&list, "%s%s (%s)", i ? ", " : "", matches->cards[i]->alias,
+                    matches->cards[i]->name);
+    problem_set(problem, (Span){0, 0}, "\"%s\" fits %zu cards", name, matches->count);
+    problem_hint(problem, "choose from %s%s", text_string(&list),
+                 matches->count > PROFILE_MATCH_LIMIT ? " and more, which gpus lists" : "");
+    text_free(&list);
+}
+
+Status target_find(Session *session, const char *name, Span span, Gpu *gpu, Problem *problem)
+{
+    if (device_number(name) != UNKNOWN)
+        return find_device(session, device_number(name), span, gpu, problem);
+    ProfileMatches matches = {0};
+    const bool is_path = strchr(name, '/') || strcasestr(name, ".json") || strcasestr(name, ".txt");
+    if (!is_path && profile_find(name, gpu, &matches))
+        return STATUS_FINE;
+    if (!is_path && access(name, F_OK) != 0)
+        refuse_name(name, &matches, problem);
+    else if (read_file(name, gpu, problem))
+        return STATUS_FINE;
+    problem->span = span;
+    return STATUS_NOT_UNDERSTOOD;
+}
+
+Status target_choose(Session *session, const char *name, Span span, Problem *problem)
+{
+    State *state = &session->state;
+    if (strcasecmp(name, "none") == 0) {
+        state->has_gpu = state->gpu_denied = false;
+        return target_settle(session, problem);
+    }
+    Gpu gpu;
+    const Status status = target_find(session, name, span, &gpu, problem);
+    if (status == STATUS_FINE) {
+        state->gpu = gpu;
+        state->has_gpu = true;
+        state->gpu_denied = false;
+    }
+    /* A person sees the message. A script would go on, and take a profile's answers for real. */
+    state->gpu_denied |= status == STATUS_NO_GPU && !session->frontend.interactive;
+    return status;
+}
+
+Status target_settle(Session *session, Problem *problem)
+{
+    State *state = &session->state;
+    if (state->gpu_denied) {
+        problem_set(problem, (Span){0, 0}, "the device that was asked for is not there");
+        return STATUS_NO_GPU;
+    }
+    if (state->has_gpu)
+        return STATUS_FINE;
+    if (!target_detect(session))
+        return find_device(session, 0, (Span){0, 0}, &state->gpu, problem);
+    state->has_gpu = true;
+    if (session->devices.count > 0) {
+        state->gpu = session->devices.gpus[0];
+        return STATUS_FINE;
+    }
+    profile_find(DEFAULT_PROFILE, &state->gpu, &(ProfileMatches){0});
+    doc_text(&session->doc, STYLE_WARN, "No GPU");
+    doc_put(&session->doc, STYLE_PLAIN, ": %s; using the built-in %s profile\n",
+            session->devices.reason, DEFAULT_PROFILE);
+    session_show(session, TONE_ASIDE);
+    return STATUS_FINE;
+}
+
+bool target_peek(const Session *session, const char *name, Gpu *gpu)
+{
+    const int number = device_number(name);
+    if (number == UNKNOWN)
+        return profile_find(name, gpu, &(ProfileMatches){0});
+    if (number < session->devices.count)
+        *gpu = session->devices.gpus[number];
+    return number < session->devices.count;
+}

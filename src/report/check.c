@@ -1,0 +1,224 @@
+/* The text form of `check`. */
+#include "cuwhy/report/check.h"
+
+#include "cuwhy/model/errors.h"
+#include "cuwhy/model/rules.h"
+#include "cuwhy/report/gauges.h"
+
+#include <string.h>
+
+const char *check_word(const Verdict *verdict)
+{
+    return verdict_is_sound(verdict)   ? "LEGAL"
+           : verdict_is_legal(verdict) ? "LEGAL, BUT WRONG"
+                                       : "INVALID";
+}
+
+Style check_style(const Verdict *verdict)
+{
+    return verdict_is_sound(verdict)   ? STYLE_GOOD
+           : verdict_is_legal(verdict) ? STYLE_WARN
+                                       : STYLE_BAD;
+}
+
+void check_write_headline(Doc *doc, const Verdict *verdict)
+{
+    const Gpu *gpu = verdict->gpu;
+    doc_text(doc, check_style(verdict), check_word(verdict));
+    doc_put(doc, STYLE_PLAIN, " on %s (CC %s, %s)\n", gpu->name, gpu_cc_text(gpu->limits.cc).s,
+            gpu_source_text(gpu));
+}
+
+void check_write_finding_head(Doc *doc, const Finding *finding)
+{
+    static const Style styles[SEVERITY_COUNT] = {STYLE_BAD, STYLE_WARN, STYLE_CODE};
+    const Rule *rule = &rule_table[finding->rule];
+    doc_text(doc, styles[rule->severity], rule_severity_name(rule->severity));
+    doc_put(doc, styles[rule->severity], "[%s]", rule->name);
+    doc_text(doc, STYLE_PLAIN, ": ");
+    doc_text(doc, STYLE_STRONG, finding->message);
+    doc_text(doc, STYLE_PLAIN, "\n");
+}
+
+void check_write_settings(Doc *doc, const Launch *launch, Part part)
+{
+    Text text = {0};
+    const uint32_t guilty = part.setting == SETTING_COUNT ? 0 : SETTING_BIT(part.setting);
+    const Span span = launch_write(&text, launch, launch_shown(launch) | guilty, part);
+    doc_caret(doc, text.data, span);
+    text_free(&text);
+}
+
+static void write_findings(Doc *doc, const Verdict *verdict, int first, int end)
+{
+    for (const Finding *finding = verdict->findings + first; finding < verdict->findings + end;
+         finding++) {
+        const bool same_place = finding > verdict->findings &&
+                                finding->part.setting == finding[-1].part.setting &&
+                                finding->part.axis == finding[-1].part.axis;
+        check_write_finding_head(doc, finding);
+        if (!same_place)
+            check_write_settings(doc, verdict->launch, finding->part);
+        for (int i = 0; i < finding->note_count; i++)
+            doc_remark(doc, "note", "%s", finding->notes[i]);
+    }
+}
+
+void check_line(Text *text, const Gpu *gpu, const Launch *launch)
+{
+    const char *quote = strchr(gpu->id, '"') ? "'" : strpbrk(gpu->id, " '#=,;") ? "\"" : "";
+    text_format(text, "check gpu=%s%s%s ", quote, gpu->id, quote);
+    launch_write(text, launch, launch_shown(launch), NO_PART);
+}
+
+void check_write_steps(Doc *doc, const Verdict *verdict, const Repair *repair)
+{
+    const char *separator = "";
+    for (Step step = 0; step < STEP_COUNT; step++) {
+        if (repair_has(repair, step)) {
+            doc_text(doc, STYLE_PLAIN, separator);
+            doc_text(doc, STYLE_PLAIN, step_table[step].text);
+            separator = "; ";
+        }
+    }
+    const Shape shape = shape_of(&repair->launch);
+    const Wide threads = number_times(shape.blocks, shape.threads);
+    if (repair_has(repair, STEP_FOLD) && shape.blocks == verdict->shape.blocks)
+        doc_put(doc, STYLE_PLAIN, "; the same %s run", number_of(shape.blocks, "block").s);
+    else if (repair_has(repair, STEP_SHRINK_BLOCK) &&
+             threads == number_times(verdict->shape.blocks, verdict->shape.threads))
+        doc_put(doc, STYLE_PLAIN, "; the same %s run", number_of(threads, "thread").s);
+}
+
+static void write_help(Doc *doc, const Verdict *verdict, const Repair *repair)
+{
+    if (!repair->found) {
+        doc_remark(doc, "help", "no other launch cures this: %s", repair->obstacle);
+        return;
+    }
+    Text line = {0};
+    check_line(&line, verdict->gpu, &repair->launch);
+    doc_text(doc, STYLE_STRONG, "  help");
+    doc_text(doc, STYLE_PLAIN, ": ");
+    doc_hang(doc);
+    check_write_steps(doc, verdict, repair);
+    doc_text(doc, STYLE_PLAIN, "\n        ");
+    doc_text(doc, STYLE_CODE, line.data);
+    doc_text(doc, STYLE_PLAIN, "\n");
+    text_free(&line);
+}
+
+void check_write_error(Doc *doc, int code)
+{
+    const CudaError *error = error_find(code);
+    if (code == ERROR_SUCCESS) {
+        doc_text(doc, STYLE_STRONG, "no error");
+    } else if (error) {
+        doc_put(doc, STYLE_STRONG, "\"%s\"", error->text);
+        doc_put(doc, STYLE_PLAIN, " (%s, %d)", error->name, code);
+    } else {
+        doc_put(doc, STYLE_STRONG, "error %d", code);
+    }
+}
+
+static void write_answer(Doc *doc, const char *who, int code, const Verdict *verdict)
+{
+    doc_text(doc, STYLE_PLAIN, who);
+    check_write_error(doc, code);
+    doc_text(doc, STYLE_PLAIN,
+             verdict_error_is_measured(verdict) ? "\n" : ", by its documentation\n");
+}
+
+static void write_refusal(Doc *doc, const Verdict *verdict)
+{
+    const int old = verdict_error(verdict, API_CUDA12);
+    const int driver = verdict_error(verdict, API_DRIVER);
+    const bool has_13 = verdict_error(verdict, API_CUDA13) != ERROR_NONE_REPORTED;
+    if (driver == ERROR_NONE_REPORTED) {
+        doc_text(doc, STYLE_PLAIN,
+                 "The compiler refuses this kernel, so CUDA never sees the launch\n");
+    } else if (old == driver) {
+        write_answer(doc, "CUDA reports ", old, verdict);
+    } else {
+        write_answer(doc, has_13 ? "CUDA 12: " : "CUDA reports ", old, verdict);
+        if (has_13)
+            write_answer(doc, "CUDA 13 and the driver API: ", driver, verdict);
+        else
+            doc_put(doc, STYLE_PLAIN, "The driver API says \"%s\" (%s)\n", error_find(driver)->text,
+                    error_find(driver)->driver_name);
+    }
+}
+
+void check_write_occupancy(Doc *doc, const Verdict *verdict)
+{
+    const Occupancy *occupancy = &verdict->occupancy;
+    if (!occupancy->known) {
+        doc_text(doc, STYLE_PLAIN, "occupancy unknown: cuwhy lacks one of this GPU's limits\n");
+        return;
+    }
+    doc_put(doc, STYLE_PLAIN, "occupancy %d%%: %s an SM", occupancy_percent(occupancy),
+            number_of(occupancy->blocks, "block").s);
+    if (occupancy->warps < occupancy->max_warps)
+        doc_put(doc, STYLE_PLAIN, ", limited by %s", occupancy_resource_name(occupancy->limiter));
+    if (verdict->launch->regs == 0)
+        doc_put(doc, STYLE_PLAIN, ", with up to %s registers a thread",
+                number_text(occupancy_max_regs(&verdict->gpu->limits, verdict->fitted_threads,
+                                               occupancy->blocks))
+                    .s);
+    doc_text(doc, STYLE_PLAIN, "\n");
+}
+
+static void write_extra_threads(Doc *doc, const Verdict *verdict)
+{
+    const Launch *launch = verdict->launch;
+    const Wide extra = verdict->coverage.extra_threads;
+    if (extra > 0)
+        doc_put(doc, STYLE_PLAIN, "  %s; %s\n", number_of(extra, "extra thread").s,
+                launch->index == INDEX_STRIDE ? "their loops never start"
+                : launch->guard               ? "safe only with a guard"
+                                              : "they write only into row padding");
+}
+
+static void write_room(Doc *doc, const Verdict *verdict)
+{
+    const Shape *shape = &verdict->shape;
+    Gauge gauges[GAUGE_LIMIT];
+    const int count = gauges_of(verdict, gauges);
+    for (const Gauge *gauge = gauges; gauge < gauges + count; gauge++) {
+        doc_text(doc, STYLE_PLAIN, "  ");
+        gauges_write_start(doc, gauge, 22, 38);
+        doc_hang(doc);
+        doc_text(doc, STYLE_PLAIN, "of ");
+        doc_text(doc, STYLE_PLAIN, gauge->limit.s);
+        doc_text(doc, STYLE_PLAIN, gauge->room.s[0] ? "; " : "");
+        doc_text(doc, STYLE_PLAIN, gauge->room.s);
+        doc_text(doc, STYLE_PLAIN, "\n");
+    }
+    doc_put(doc, STYLE_PLAIN, "  %s of %s, %s in all\n", number_of(shape->blocks, "block").s,
+            number_of(shape->threads, "thread").s, number_text(shape->blocks * shape->threads).s);
+    write_extra_threads(doc, verdict);
+    if (launch_has(verdict->launch, SET_BLOCK)) {
+        doc_text(doc, STYLE_PLAIN, "  ");
+        check_write_occupancy(doc, verdict);
+    }
+}
+
+void check_write(Doc *doc, const Verdict *verdict, const Repair *repair)
+{
+    check_write_headline(doc, verdict);
+    if (verdict_is_sound(verdict)) {
+        check_write_settings(doc, verdict->launch, NO_PART);
+        write_room(doc, verdict);
+    }
+    write_findings(doc, verdict, 0, verdict->finding_count);
+    if (verdict->doubt)
+        doc_remark(doc, "not certain", "%s", verdict->doubt);
+    if (verdict_is_sound(verdict))
+        return;
+    write_help(doc, verdict, repair);
+    if (verdict_is_legal(verdict))
+        doc_text(doc, STYLE_PLAIN,
+                 "CUDA reports no error at the launch, which is within every limit\n");
+    else
+        write_refusal(doc, verdict);
+}

@@ -1,0 +1,62 @@
+/* Each story ends with a line to try. */
+#include "cuwhy/report/explain.h"
+
+#include <string.h>
+
+static void write_try(Doc *doc, const char *line)
+{
+    doc_text(doc, STYLE_PLAIN, "\nTry: ");
+    doc_put(doc, STYLE_CODE, "%s\n", line);
+}
+
+void explain_write_rule(Doc *doc, const Rule *rule)
+{
+    doc_put(doc, STYLE_STRONG, "%s[%s]: %s\n\n", rule_severity_name(rule->severity), rule->name,
+            rule->summary);
+    doc_story(doc, rule->story);
+    write_try(doc, rule->example);
+}
+
+void explain_write_error(Doc *doc, const CudaError *error)
+{
+    doc_put(doc, STYLE_STRONG, "\"%s\"\n", error->text);
+    doc_put(doc, STYLE_PLAIN, "%s (%d)", error->name, error->code);
+    if (error->driver_name)
+        doc_put(doc, STYLE_PLAIN, ", %s", error->driver_name);
+    if (error->old_code)
+        doc_put(doc, STYLE_PLAIN, "; %d before CUDA 10.1", error->old_code);
+    doc_text(doc, STYLE_PLAIN, "\n\n");
+    doc_story(doc, error->meaning);
+    doc_text(doc, STYLE_PLAIN,
+             error->code ? "\nLikely causes, in order:\n" : "\nSilent mistakes:\n");
+    int rank = 0;
+    for (const char *cause = error->causes; *cause;) {
+        const size_t length = strcspn(cause, "\n");
+        doc_prose(doc);
+        doc_put(doc, STYLE_PLAIN, "  %d. ", ++rank);
+        doc_hang(doc);
+        doc_put(doc, STYLE_PLAIN, "%.*s\n", (int)length, cause);
+        cause += length + (cause[length] == '\n');
+    }
+    if (error->next)
+        write_try(doc, error->next);
+}
+
+void explain_write_setting(Doc *doc, SettingId id)
+{
+    const Setting *setting = &setting_table[id];
+    doc_put(doc, STYLE_CODE, "  %s=%s", setting->key, setting->example);
+    doc_column(doc, 25);
+    doc_hang(doc);
+    doc_put(doc, STYLE_PLAIN, "%s\n", setting->meaning);
+}
+
+void explain_write_summary(Doc *doc, const Rule *rule)
+{
+    doc_put(doc, STYLE_CODE, "  %s", rule->name);
+    doc_column(doc, 19);
+    doc_text(doc, STYLE_PLAIN, rule_severity_name(rule->severity));
+    doc_column(doc, 27);
+    doc_hang(doc);
+    doc_put(doc, STYLE_PLAIN, "%s\n", rule->summary);
+}

@@ -1,0 +1,91 @@
+/* A limit whose label is indented continues the line before, and so do the y and z of an x. */
+#include "cuwhy/report/limits.h"
+
+#include "cuwhy/model/profiles.h"
+
+#include <string.h>
+
+void limits_write_name(Doc *doc, Style style, const Gpu *gpu)
+{
+    doc_put(doc, style, "%s · CC %s", gpu->name, gpu_cc_text(gpu->limits.cc).s);
+    if (gpu->sm_count != UNKNOWN)
+        doc_put(doc, style, " · %s", number_of(gpu->sm_count, "SM").s);
+    if (gpu->memory != UNKNOWN)
+        doc_put(doc, style, " · %s", number_rough_bytes((double)gpu->memory).s);
+}
+
+static void write_value(Doc *doc, const Gpu *gpu, const LimitInfo *limit)
+{
+    if (limit->kind >= LIMIT_TEXT) {
+        const char *text = limit_text(gpu, limit);
+        const bool current =
+            strcmp(limit->key, "last_toolkit") == 0 && gpu->limits.first_toolkit[0];
+        doc_text(doc, STYLE_STRONG, *text ? text : current ? "still supported" : "unknown");
+        return;
+    }
+    const int64_t number = limit_number(gpu, limit);
+    if (number == UNKNOWN)
+        doc_text(doc, STYLE_STRONG, "unknown");
+    else if (limit->kind == LIMIT_FLAG)
+        doc_text(doc, STYLE_STRONG, number ? "yes" : "no");
+    else
+        doc_text(doc, STYLE_STRONG, number ? number_text(number).s : "none");
+    if (limit->kind == LIMIT_BYTES && number > 0)
+        doc_put(doc, STYLE_PLAIN, number % 1024 || number == 1024 ? " bytes" : " bytes (%s)",
+                number_bytes(number).s);
+}
+
+void limits_write(Doc *doc, const Gpu *gpu)
+{
+    bool borrowed = false;
+    limits_write_name(doc, STYLE_STRONG, gpu);
+    doc_put(doc, STYLE_PLAIN, " (%s)", gpu_source_text(gpu));
+    for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++) {
+        const char *axis = strchr(limit->label, '.');
+        if (axis && axis[1] != 'x') {
+            doc_text(doc, STYLE_PLAIN, " × ");
+        } else if (limit->label[0] == ' ') {
+            doc_put(doc, STYLE_PLAIN, ",%s ", limit->label + 1);
+        } else {
+            doc_put(doc, STYLE_PLAIN, "\n  %.*s", (int)strcspn(limit->label, "."), limit->label);
+            doc_prose(doc);
+            doc_column(doc, 25);
+            doc_hang(doc);
+        }
+        write_value(doc, gpu, limit);
+        doc_text(doc, STYLE_PLAIN, limit_is_borrowed(gpu, limit) ? "*" : "");
+        borrowed |= limit_is_borrowed(gpu, limit);
+    }
+    doc_text(doc, STYLE_PLAIN, "\n");
+    if (borrowed)
+        doc_put(doc, STYLE_PLAIN, "  * from the built-in table for CC %s; the %s does not say\n",
+                gpu_cc_text(gpu->limits.cc).s, gpu->source == GPU_FILE ? "file" : "device");
+}
+
+void limits_write_profiles(Doc *doc)
+{
+    const Card *card = card_table;
+    for (const Limits *row = capability_table; row < capability_table + capability_count; row++) {
+        doc_prose(doc);
+        doc_put(doc, STYLE_CODE, "  sm_%d", row->cc);
+        doc_column(doc, 10);
+        doc_text(doc, STYLE_PLAIN, row->family);
+        for (const Card *first = card; card < card_table + card_count && card->cc == row->cc;
+             card++) {
+            if (card == first) {
+                doc_column(doc, 21);
+                doc_hang(doc);
+            }
+            doc_put(doc, STYLE_CODE, "%s%s", card == first ? "" : " ", card->alias);
+        }
+        doc_text(doc, STYLE_PLAIN, "\n");
+    }
+}
+
+void limits_write_choice(Doc *doc, const Gpu *gpu)
+{
+    doc_put(doc, STYLE_CODE, "  %s", gpu->id);
+    doc_column(doc, gpu->source == GPU_DETECTED ? 5 : 22);
+    limits_write_name(doc, STYLE_PLAIN, gpu);
+    doc_text(doc, STYLE_PLAIN, "\n");
+}

@@ -1,0 +1,223 @@
+/* The text form of `run`. A simulation says what it is before it says anything else. */
+#include "cuwhy/report/run.h"
+
+#include "cuwhy/model/errors.h"
+#include "cuwhy/model/rules.h"
+#include "cuwhy/report/check.h"
+
+static void start_row(Doc *doc, const char *label)
+{
+    doc_put(doc, STYLE_PLAIN, "  %s", label);
+    doc_column(doc, 13);
+    doc_hang(doc);
+}
+
+static void write_kernel(Doc *doc, const Experiment *experiment)
+{
+    const Launch *launch = &experiment->launch;
+    const Launch *typed = &experiment->typed;
+    Text text = {0};
+    launch_write(&text, launch, launch_shown(launch), NO_PART);
+    start_row(doc, "launch");
+    doc_text(doc, STYLE_STRONG, kernel_table[experiment->kernel].name);
+    doc_put(doc, STYLE_PLAIN, " %s\n", text.data);
+
+    uint32_t changed = 0;
+    for (SettingId id = SET_STATIC; id <= SET_STACK; id++)
+        if (*launch_value(typed, id) != 0 && *launch_value(launch, id) != *launch_value(typed, id))
+            changed |= SETTING_BIT(id) & ~experiment->set_aside;
+    const uint32_t masks[] = {changed, experiment->set_aside};
+    for (size_t i = 0; i < COUNT_OF(masks); i++) {
+        if (!masks[i])
+            continue;
+        text_cut(&text, 0);
+        launch_write(&text, typed, masks[i], NO_PART);
+        start_row(doc, "note");
+        doc_put(doc, STYLE_PLAIN,
+                i == 0 ? "the compiler did not give exactly %s\n"
+                : experiment->kernel == KERNEL_EMPTY
+                    ? "%s is set aside: the kernel is built for this GPU\n"
+                    : "%s is set aside: only run empty takes a kernel's resources\n",
+                text.data);
+    }
+    text_free(&text);
+}
+
+static void write_prediction(Doc *doc, const Experiment *experiment)
+{
+    start_row(doc, "predicted");
+    if (experiment->predicted == ERROR_NONE_REPORTED) {
+        doc_text(doc, STYLE_PLAIN, "the compiler refuses the kernel\n");
+        return;
+    }
+    const CudaError *error = error_find(experiment->predicted);
+    doc_put(doc, STYLE_PLAIN, "%s%s\n", error->code ? error->name : "no error",
+            experiment->predicts_fault ? " at synchronisation"
+            : error->code              ? " at launch"
+                                       : "");
+}
+
+static void write_error(Doc *doc, const Outcome *outcome)
+{
+    if (!outcome->error_name[0] || !outcome->error) {
+        check_write_error(doc, (int)outcome->error);
+        return;
+    }
+    doc_put(doc, STYLE_STRONG, "\"%s\"", outcome->error_text);
+    doc_put(doc, STYLE_PLAIN, " (%s, %d)", outcome->error_name, (int)outcome->error);
+}
+
+static void write_answer(Doc *doc, const Experiment *experiment)
+{
+    const Outcome *outcome = &experiment->outcome;
+    Label who = {"simulated"};
+    if (!experiment->simulated)
+        util_format(who.s, sizeof who.s, "CUDA %d.%d", (int)outcome->runtime / 1000,
+                    (int)outcome->runtime % 1000 / 10);
+    start_row(doc, who.s);
+    if (outcome->stage == STAGE_NOT_COMPILED) {
+        doc_text(doc, STYLE_STRONG, "the compiler refused the kernel");
+    } else if (outcome->stage == STAGE_TOO_LONG || outcome->stage == STAGE_TOO_LARGE) {
+        doc_text(doc, STYLE_STRONG, "accepted but not run");
+        doc_text(doc, STYLE_PLAIN, experiment->simulated ? "" : " (validated by stream capture)");
+    } else {
+        write_error(doc, outcome);
+        doc_text(doc, STYLE_PLAIN,
+                 outcome->stage == STAGE_REFUSED   ? " at launch"
+                 : outcome->stage == STAGE_FAULTED ? " at synchronisation"
+                                                   : "");
+    }
+    doc_text(doc, STYLE_PLAIN, ", ");
+    doc_text(doc, experiment->as_predicted ? STYLE_GOOD : STYLE_BAD,
+             experiment->as_predicted ? "as predicted" : "NOT as predicted");
+    doc_text(doc, STYLE_PLAIN, "\n");
+    if (outcome->optin_error) {
+        start_row(doc, "opt-in");
+        check_write_error(doc, (int)outcome->optin_error);
+        doc_text(doc, STYLE_PLAIN, "\n");
+    }
+    if (outcome->log[0]) {
+        start_row(doc, "driver log");
+        doc_put(doc, STYLE_PLAIN, "%s\n", outcome->log);
+    }
+}
+
+static void write_time(Doc *doc, const Experiment *experiment)
+{
+    const Outcome *outcome = &experiment->outcome;
+    const Coverage *coverage = &experiment->verdict.coverage;
+    start_row(doc, "time");
+    doc_put(doc, STYLE_PLAIN, "%s on the %s", number_duration(outcome->seconds).s,
+            experiment->simulated ? "CPU, which says nothing about a GPU's speed" : "GPU");
+    if (!experiment->simulated && coverage->known && outcome->seconds > 1e-4)
+        doc_put(doc, STYLE_PLAIN, ", %.0f GB/s %s",
+                (double)(coverage->elements - coverage->missed) *
+                    (experiment->kernel == KERNEL_COPY ? 2 : 4) / outcome->seconds / 1e9,
+                experiment->kernel == KERNEL_COPY ? "read and written" : "written");
+    doc_text(doc, STYLE_PLAIN, "\n");
+}
+
+static void write_data(Doc *doc, const Experiment *experiment)
+{
+    const Tally *tally = &experiment->outcome.tally;
+    const char *cell = kernel_table[experiment->kernel].cell;
+    const struct {
+        Wide count;
+        const char *noun, *fate;
+    } harms[] = {
+        {tally->missed, cell, "never written"},
+        {(Wide)tally->repeated + tally->onto_others, "write", "onto another thread's data"},
+        {tally->past_end, "write", "past the end"},
+        {(Wide)tally->wrong - tally->missed, cell, "with a wrong value"},
+        {tally->spoiled, cell, "of ghost layer or padding changed"},
+        {tally->beyond, experiment->kernel == KERNEL_COPY ? "guard byte" : "guard cell",
+         "after the array silently overwritten"},
+    };
+    start_row(doc, "data");
+    if (experiment->verified == ANSWER_YES) {
+        const Coverage *coverage = &experiment->verdict.coverage;
+        doc_put(doc, STYLE_GOOD, "all %s verified",
+                coverage->known ? number_of(coverage->elements, cell).s : "of it");
+        doc_text(doc, STYLE_PLAIN, ": each written once, nothing else changed");
+    }
+    const char *separator = "";
+    for (size_t i = 0; i < COUNT_OF(harms); i++) {
+        if (harms[i].count > 0) {
+            doc_put(doc, STYLE_BAD, "%s%s %s", separator,
+                    number_of(harms[i].count, harms[i].noun).s, harms[i].fate);
+            separator = "; ";
+        }
+    }
+    doc_text(doc, STYLE_PLAIN, "\n");
+    if (experiment->counts_agree == ANSWER_UNKNOWN)
+        return;
+    start_row(doc, "counted");
+    doc_put(doc, STYLE_PLAIN, "%llu missed, %s, %llu past the end: ", tally->missed,
+            number_of(tally->extra_threads, "extra thread").s, tally->past_end);
+    doc_text(doc, experiment->counts_agree ? STYLE_PLAIN : STYLE_BAD,
+             experiment->counts_agree ? "as computed\n" : "NOT as computed\n");
+}
+
+static void write_ending(Doc *doc, const Experiment *experiment)
+{
+    const Outcome *outcome = &experiment->outcome;
+    const Label timeout = number_duration((double)experiment->launch.timeout_ms / 1000);
+    switch (outcome->stage) {
+    case STAGE_FINISHED:
+        write_time(doc, experiment);
+        break;
+    case STAGE_TOO_LONG:
+        start_row(doc, "time");
+        doc_put(doc, STYLE_PLAIN, "an estimated %s on the %s%s, and timeout is %s\n",
+                number_duration(outcome->seconds).s, experiment->simulated ? "CPU" : "GPU",
+                kernel_table[experiment->kernel].cell ? " with its checks" : "", timeout.s);
+        break;
+    case STAGE_TOO_LARGE:
+        start_row(doc, "data");
+        doc_text(doc, STYLE_BAD, "too large");
+        doc_put(doc, STYLE_PLAIN, ": it needs %s, and %s %s; give a smaller size\n",
+                number_rough_bytes(outcome->needed_bytes).s,
+                number_rough_bytes(outcome->free_bytes).s,
+                experiment->simulated ? "is what a simulation may take" : "is free on the GPU");
+        break;
+    case STAGE_TIMED_OUT:
+        start_row(doc, "stopped");
+        doc_put(doc, STYLE_BAD, "still running after the timeout of %s\n", timeout.s);
+        break;
+    case STAGE_CANCELLED:
+        start_row(doc, "stopped");
+        doc_text(doc, STYLE_BAD, "interrupted by Ctrl-C\n");
+        break;
+    case STAGE_LOST:
+    case STAGE_UNUSABLE:
+        start_row(doc, "failed");
+        doc_text(doc, STYLE_BAD, outcome->log);
+        doc_text(doc, STYLE_PLAIN, "; the next run starts a new worker\n");
+        break;
+    default:
+        break;
+    }
+}
+
+void run_write(Doc *doc, const Experiment *experiment, const Gpu *real)
+{
+    const Verdict *verdict = &experiment->verdict;
+    const Outcome *outcome = &experiment->outcome;
+    if (experiment->simulated) {
+        doc_text(doc, STYLE_WARN, "SIMULATED");
+        doc_text(doc, STYLE_PLAIN, " on the CPU under a profile's rules; ");
+        doc_put(doc, STYLE_PLAIN, real ? "gpu=0 runs it on your %s\n" : "no GPU was used%s\n",
+                real ? real->name : "");
+    }
+    check_write_headline(doc, verdict);
+    for (int i = 0; i < verdict->finding_count; i++)
+        if (rule_table[verdict->findings[i].rule].severity != SEVERITY_ADVICE)
+            check_write_finding_head(doc, &verdict->findings[i]);
+    write_kernel(doc, experiment);
+    write_prediction(doc, experiment);
+    if (outcome->stage <= STAGE_FINISHED && outcome->stage != STAGE_UNUSABLE)
+        write_answer(doc, experiment);
+    if (outcome->counted && (outcome->stage == STAGE_FINISHED || outcome->stage == STAGE_FAULTED))
+        write_data(doc, experiment);
+    write_ending(doc, experiment);
+}

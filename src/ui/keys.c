@@ -1,0 +1,82 @@
+/* One table binds the keys and labels them. */
+#include "cuwhy/ui/keys.h"
+
+#include <curses.h>
+#include <string.h>
+
+#include <readline/readline.h>
+
+static const Key keys[] = {
+    {"kf1", "F1", "Help", "help", false, 0},     {"kf2", "F2", "GPUs", "gpu", false, 0},
+    {"kf3", "F3", "Limits", "limits", false, 0}, {"kf5", "F5", "Run", "run", true, 0},
+    {"kf10", "F10", "Quit", "quit", false, 0},   {"kpp", NULL, NULL, NULL, false, -1},
+    {"knp", NULL, NULL, NULL, false, 1},
+};
+
+static const Key *pressed;
+
+static int press(int count, int last_byte)
+{
+    (void)count;
+    (void)last_byte;
+    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
+        const char *sequence = tigetstr(key->capability);
+        if (sequence && strlen(sequence) == (size_t)rl_key_sequence_length &&
+            memcmp(sequence, rl_executing_keyseq, strlen(sequence)) == 0)
+            pressed = key;
+    }
+    return 0;
+}
+
+static int redraw(int count, int last_byte)
+{
+    (void)count;
+    (void)last_byte;
+    return clearok(curscr, TRUE);
+}
+
+static int ignore(int count, int last_byte)
+{
+    (void)count;
+    (void)last_byte;
+    return 0;
+}
+
+static void bind(const char *sequence, rl_command_func_t *function)
+{
+    Keymap maps[] = {emacs_standard_keymap, vi_insertion_keymap, vi_movement_keymap};
+    for (size_t i = 0; sequence && i < COUNT_OF(maps); i++)
+        rl_bind_keyseq_in_map(sequence, function, maps[i]);
+}
+
+void keys_bind(void)
+{
+    /* Or a key that is bound to nothing would leave its tail in the line. */
+    bind("\033[", rl_skip_csi_sequence);
+    bind("\033OS", ignore);
+    bind("\f", redraw);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        bind(tigetstr(keys[i].capability), press);
+}
+
+const Key *keys_take(void)
+{
+    const Key *key = pressed;
+    pressed = NULL;
+    return key;
+}
+
+void keys_write_bar(Doc *doc, int width)
+{
+    const int for_quit = (int)strlen(" F10 Quit");
+    doc_clip(doc);
+    for (const Key *key = keys; key->name; key++) {
+        const int needed = (int)(strlen(key->name) + strlen(key->label)) + 3;
+        if (key[1].name && needed + for_quit > width)
+            continue;
+        doc_text(doc, STYLE_PLAIN, " ");
+        doc_text(doc, STYLE_CHOSEN, key->name);
+        doc_put(doc, STYLE_PLAIN, " %s ", key->label);
+        width -= needed;
+    }
+}

@@ -1,0 +1,100 @@
+/* Only new text is laid out, until the width changes or old text is dropped. */
+#include "cuwhy/ui/pager.h"
+
+#include "cuwhy/report/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAGER_LIMIT = 1 << 20 };
+
+void pager_begin_answer(Pager *pager)
+{
+    pager->answer_start = pager->doc.marked.length;
+    pager->scrolled = false;
+}
+
+void pager_add(Pager *pager, const Doc *doc)
+{
+    text_add(&pager->doc.marked, text_string(&doc->marked));
+    const size_t length = pager->doc.marked.length;
+    if (!doc_trim(&pager->doc, PAGER_LIMIT))
+        return;
+    const size_t dropped = length - pager->doc.marked.length;
+    pager->answer_start -= dropped < pager->answer_start ? dropped : pager->answer_start;
+    pager->width = 0;
+}
+
+static void lay_out_to(Pager *pager, size_t end)
+{
+    if (end <= pager->laid_out)
+        return;
+    Doc part = {0};
+    size_t at = pager->rows.length;
+    text_add_bytes(&part.marked, pager->doc.marked.data + pager->laid_out, end - pager->laid_out);
+    layout_doc(&pager->rows, &part, pager->width, INK_MARKS);
+    doc_free(&part);
+    pager->laid_out = end;
+    for (; at < pager->rows.length; at += strcspn(pager->rows.data + at, "\n") + 1) {
+        if (pager->row_count == pager->row_capacity) {
+            pager->row_capacity = pager->row_capacity * 2 + 256;
+            pager->row_starts =
+                util_resize(pager->row_starts, (size_t)pager->row_capacity * sizeof(size_t));
+        }
+        pager->row_starts[pager->row_count++] = at;
+    }
+}
+
+int pager_answer_rows(Pager *pager, int width)
+{
+    if (width != pager->width) {
+        pager->width = width;
+        pager->laid_out = 0;
+        pager->row_count = 0;
+        text_cut(&pager->rows, 0);
+    }
+    if (pager->laid_out <= pager->answer_start) {
+        lay_out_to(pager, pager->answer_start);
+        pager->answer_row = pager->row_count;
+    }
+    lay_out_to(pager, pager->doc.marked.length);
+    return pager->row_count - pager->answer_row;
+}
+
+void pager_scroll(Pager *pager, int pages)
+{
+    pager->top += pages * (pager->height > 2 ? pager->height - 2 : 1);
+    pager->scrolled = true;
+}
+
+void pager_draw(Pager *pager, Area area)
+{
+    if (area.rows < 1 || area.columns < 1)
+        return;
+    pager_answer_rows(pager, area.columns);
+    const int last_top = pager->row_count > area.rows ? pager->row_count - area.rows : 0;
+    const int wanted = pager->scrolled ? pager->top : pager->answer_row;
+    pager->top = wanted < 0 ? 0 : wanted > last_top ? last_top : wanted;
+    pager->height = area.rows;
+    const bool has_more = pager->top < last_top && area.rows > 1;
+    const int shown = area.rows - has_more;
+    for (int i = 0; i < shown && pager->top + i < pager->row_count; i++)
+        terminal_draw_row(area.top + i, area.left,
+                          pager->rows.data + pager->row_starts[pager->top + i]);
+    if (!has_more)
+        return;
+    Doc hint = {0};
+    doc_clip(&hint);
+    doc_put(&hint, STYLE_CHOSEN, " %d more lines: PageDown ",
+            pager->row_count - pager->top - shown);
+    terminal_draw((Area){area.top + shown, area.left, 1, area.columns}, &hint);
+    doc_free(&hint);
+}
+
+void pager_clear(Pager *pager)
+{
+    doc_free(&pager->doc);
+    text_free(&pager->rows);
+    free(pager->row_starts);
+    *pager = (Pager){0};
+}

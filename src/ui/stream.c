@@ -1,0 +1,91 @@
+/* A terminal gets wrapped lines; a pipe gets whole ones, which are easier to search. */
+#include "cuwhy/ui/stream.h"
+
+#include "cuwhy/report/layout.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static struct {
+    Session *session;
+    bool terminal[3], color[3]; /* by descriptor */
+    Text rows;
+    int error;
+} stream;
+
+bool stream_has_color(ColorChoice choice, int fd)
+{
+    const char *refused = getenv("NO_COLOR");
+    const char *term = getenv("TERM");
+    if (choice != COLOR_AUTO)
+        return choice == COLOR_ALWAYS;
+    return isatty(fd) && !(refused && *refused) && term && strcmp(term, "dumb") != 0;
+}
+
+static int width_of(int fd)
+{
+    struct winsize size = {0};
+    return stream.terminal[fd] && ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col
+                                                                    : LAYOUT_UNLIMITED;
+}
+
+/* With nobody to read the answers, there is no point in going on. */
+static void notice(bool failed)
+{
+    if (failed && !stream.error)
+        stream.error = errno;
+    stream.session->interrupted |= stream.error != 0;
+}
+
+static void show(const Doc *doc, Tone tone)
+{
+    const int fd = tone == TONE_ASIDE ? STDERR_FILENO : STDOUT_FILENO;
+    const Text *rows = &doc->marked;
+    if (tone != TONE_JSON) {
+        text_cut(&stream.rows, 0);
+        layout_doc(&stream.rows, doc, width_of(fd), stream.color[fd] ? INK_ANSI : INK_NONE);
+        rows = &stream.rows;
+    }
+    if (tone == TONE_ASIDE) {
+        notice(fflush(stdout) != 0);
+        fputs(text_string(rows), stderr);
+    } else {
+        notice(fwrite(text_string(rows), 1, rows->length, stdout) < rows->length);
+    }
+}
+
+static bool wait_for(int fd, int milliseconds, const char *doing)
+{
+    (void)doing;
+    notice(fflush(stdout) != 0);
+    poll(&(struct pollfd){fd, POLLIN, 0}, 1, milliseconds);
+    return true;
+}
+
+void stream_attach(Session *session, ColorChoice choice)
+{
+    static char buffer[1 << 16];
+    stream.session = session;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        stream.terminal[fd] = isatty(fd);
+        stream.color[fd] = stream_has_color(choice, fd);
+    }
+    setvbuf(stdout, buffer, stream.terminal[STDOUT_FILENO] ? _IOLBF : _IOFBF, sizeof buffer);
+    const int width = width_of(STDOUT_FILENO);
+    session->frontend = (Frontend){show, wait_for, .width = width ? width : 80};
+}
+
+bool stream_finish(void)
+{
+    notice(fflush(stdout) != 0);
+    text_free(&stream.rows);
+    /* A reader such as head that has had enough is not worth a message. */
+    if (stream.error && stream.error != EPIPE)
+        fprintf(stderr, "error: cannot write the output: %s\n", strerror(stream.error));
+    return !stream.error;
+}

@@ -1,0 +1,187 @@
+/* Curses does the drawing. At the prompt it reads nothing, since readline does. */
+#include "cuwhy/ui/terminal.h"
+
+#include "cuwhy/report/layout.h"
+#include "cuwhy/ui/signals.h"
+
+#include <curses.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define PASTE_ON "\033[?2004h"
+#define PASTE_OFF "\033[?2004l"
+
+static struct {
+    SCREEN *screen;
+    struct termios before;
+    char farewell[128]; /* what puts the terminal back, ready for a signal handler */
+    attr_t styles[STYLE_COUNT];
+    Text rows;
+} terminal;
+
+static void send(const char *bytes)
+{
+    const ssize_t sent = write(STDOUT_FILENO, bytes, strlen(bytes));
+    (void)sent; /* a terminal that has gone needs nothing */
+}
+
+static void restore_and_die(int number)
+{
+    send(terminal.farewell);
+    tcsetattr(STDIN_FILENO, TCSANOW, &terminal.before);
+    raise(number);
+}
+
+static const char *capability(const char *name)
+{
+    const char *value = tigetstr(name);
+    return value && (intptr_t)value != -1 ? value : "";
+}
+
+static void prepare_for_crashes(void)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+    util_format(terminal.farewell, sizeof terminal.farewell, PASTE_OFF "%s%s%s", capability("sgr0"),
+                capability("cnorm"), capability("rmcup"));
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaction(crashes[i],
+                  &(struct sigaction){.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND},
+                  NULL);
+}
+
+/* The terminal's own background stays, and these colours can be read on a dark or a light one. */
+static void choose_styles(bool color)
+{
+    static const struct {
+        attr_t attribute;
+        short color;
+    } styles[STYLE_COUNT] = {
+        [STYLE_STRONG] = {A_BOLD, 0},           [STYLE_FAINT] = {A_DIM, 0},
+        [STYLE_GOOD] = {A_BOLD, COLOR_GREEN},   [STYLE_BAD] = {A_BOLD, COLOR_RED},
+        [STYLE_WARN] = {A_BOLD, COLOR_MAGENTA}, [STYLE_CODE] = {A_NORMAL, COLOR_CYAN},
+        [STYLE_GUILTY] = {A_BOLD, COLOR_RED},   [STYLE_CHOSEN] = {A_REVERSE, 0},
+    };
+    color = color && has_colors() && start_color() == OK && use_default_colors() == OK;
+    for (short style = 0; style < STYLE_COUNT; style++) {
+        terminal.styles[style] = styles[style].attribute;
+        if (color && styles[style].color && init_pair(style, styles[style].color, -1) == OK)
+            terminal.styles[style] |= COLOR_PAIR(style);
+    }
+}
+
+static void fit_to_window(void)
+{
+    struct winsize size = {0};
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+    clearok(curscr, TRUE);
+}
+
+bool terminal_open(bool color)
+{
+    tcgetattr(STDIN_FILENO, &terminal.before);
+    signals_catch(); /* first, or curses installs handlers of its own */
+    terminal.screen = newterm(NULL, stdout, stdin);
+    if (terminal.screen && !*capability("cup"))
+        terminal_close();
+    if (!terminal.screen)
+        return false;
+    cbreak();
+    noecho();
+    nonl();
+    typeahead(-1);
+    set_escdelay(50);
+    /* Ctrl-S searches the history; it should not freeze the screen. */
+    struct termios modes;
+    tcgetattr(STDIN_FILENO, &modes);
+    modes.c_iflag &= ~(tcflag_t)IXON;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    def_prog_mode();
+    choose_styles(color);
+    prepare_for_crashes();
+    fit_to_window();
+    send(PASTE_ON);
+    return true;
+}
+
+void terminal_close(void)
+{
+    send(*terminal.farewell ? PASTE_OFF : "");
+    endwin();
+    delscreen(terminal.screen);
+    terminal.screen = NULL;
+    text_free(&terminal.rows);
+}
+
+void terminal_obey_signals(void)
+{
+    const bool suspended = signals_take(SIGTSTP);
+    if (suspended) {
+        send(PASTE_OFF);
+        endwin();
+        signals_obey(SIGTSTP);
+    }
+    if (signals_take(SIGCONT) || suspended) {
+        reset_prog_mode();
+        send(PASTE_ON);
+        fit_to_window();
+    }
+    if (signals_take(SIGWINCH))
+        fit_to_window();
+}
+
+const char *terminal_draw_row(int y, int x, const char *row)
+{
+    const bool visible = move(y, x) == OK;
+    while (*row && *row != '\n') {
+        const size_t length = strcspn(row, (char[]){MARK_STYLE, '\n', '\0'});
+        if (visible && length > 0)
+            addnstr(row, (int)length);
+        row += length;
+        if (*row == MARK_STYLE) {
+            attrset((int)terminal.styles[row[1] - MARK_BASE]);
+            row += 2;
+        }
+    }
+    return row + (*row == '\n');
+}
+
+int terminal_measure(const Doc *doc, int columns)
+{
+    int rows = 0;
+    text_cut(&terminal.rows, 0);
+    if (columns > 0)
+        layout_doc(&terminal.rows, doc, columns, INK_MARKS);
+    for (size_t at = 0; at < terminal.rows.length; at++)
+        rows += terminal.rows.data[at] == '\n';
+    return rows;
+}
+
+int terminal_draw(Area area, const Doc *doc)
+{
+    const int needed = terminal_measure(doc, area.columns);
+    const char *row = text_string(&terminal.rows);
+    int drawn = 0;
+    for (; drawn < needed && drawn < area.rows; drawn++)
+        row = terminal_draw_row(area.top + drawn, area.left, row);
+    return drawn;
+}
+
+int terminal_read_key(void)
+{
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    int key = getch();
+    if (key == ERR) {
+        struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+        signals_poll(&input, 1, -1);
+        terminal_obey_signals();
+        const bool ended = signals_take(SIGINT) || signals_ending() || input.revents & ~POLLIN;
+        key = ended ? TERMINAL_ESCAPE : getch();
+    }
+    keypad(stdscr, FALSE);
+    return key == ERR ? TERMINAL_NO_KEY : key;
+}

@@ -1,0 +1,129 @@
+/* The prompt gets its rows first; the panel, the header and the key bar give way in that order. */
+#include "cuwhy/ui/view.h"
+
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/report/check.h"
+#include "cuwhy/report/limits.h"
+#include "cuwhy/report/panel.h"
+#include "cuwhy/ui/input.h"
+#include "cuwhy/ui/keys.h"
+
+#include <curses.h>
+#include <string.h>
+
+static void draw_and_clear(Area area, Doc *doc)
+{
+    terminal_draw(area, doc);
+    doc_clear(doc);
+}
+
+static void draw_header(Doc *doc, const Gpu *gpu, bool settled)
+{
+    const char *source = settled ? gpu_source_text(gpu) : "built-in; detecting…";
+    const int source_width = (int)strlen(source) + 2;
+    doc_clip(doc);
+    doc_text(doc, STYLE_CHOSEN, " cuwhy ");
+    doc_text(doc, STYLE_PLAIN, " ");
+    limits_write_name(doc, STYLE_STRONG, gpu);
+    draw_and_clear((Area){0, 0, 1, COLS - source_width}, doc);
+    doc_clip(doc);
+    doc_put(doc, gpu->source == GPU_DETECTED ? STYLE_GOOD : STYLE_WARN, " %s", source);
+    draw_and_clear((Area){0, (int)number_max(COLS - source_width, 0), 1, COLS}, doc);
+}
+
+static void draw_box(Doc *doc, Area area, const char *title)
+{
+    for (int row = 0; row < area.rows; row++) {
+        const bool edge = row == 0 || row == area.rows - 1;
+        doc_text(doc, STYLE_FAINT, row == 0 ? "┌" : edge ? "└" : "│");
+        doc_repeat(doc, STYLE_FAINT, edge ? "─" : " ", area.columns - 2);
+        doc_text(doc, STYLE_FAINT, row == 0 ? "┐\n" : edge ? "┘\n" : "│\n");
+    }
+    draw_and_clear(area, doc);
+    doc_clip(doc);
+    doc_put(doc, STYLE_STRONG, " %s ", title);
+    draw_and_clear((Area){area.top, area.left + 1, 1, area.columns - 2}, doc);
+}
+
+static void draw_border_label(Doc *doc, int left, Style style, const char *label)
+{
+    doc_clip(doc);
+    doc_put(doc, style, " %s ", label);
+    draw_and_clear((Area){1, left, 1, COLS - left}, doc);
+}
+
+/* Returns the rows that it took. */
+static int draw_panel(Doc *doc, const Verdict *verdict, int most)
+{
+    const int width = COLS;
+    Doc inside = {0};
+    panel_write(&inside, verdict, width - 4, most - 2);
+    const int rows = (int)number_min(terminal_measure(&inside, width - 4) + 2, most);
+    int yours_at;
+    int limit_at;
+    panel_columns(width - 4, &yours_at, &limit_at);
+    draw_box(doc, (Area){1, 0, rows, width}, "Launch");
+    draw_border_label(doc, yours_at + 1, STYLE_PLAIN, "yours");
+    draw_border_label(doc, limit_at + 1, STYLE_PLAIN, "limit");
+    draw_border_label(doc, width - 4 - (int)strlen(check_word(verdict)), check_style(verdict),
+                      check_word(verdict));
+    terminal_draw((Area){2, 2, rows - 2, width - 4}, &inside);
+    doc_free(&inside);
+    return rows;
+}
+
+/* Draws all above the transcript, given the rows down to `end`. Returns where the transcript
+ * starts. */
+static int draw_top(View *view, Doc *doc, int end)
+{
+    enum { PANEL_ROWS = 9 };
+    Gpu tentative;
+    if (!view->shown.has_gpu)
+        profile_find(DEFAULT_PROFILE, &tentative, &(ProfileMatches){0});
+    const Gpu *gpu = view->shown.has_gpu ? &view->shown.gpu : &tentative;
+    if (end < 4)
+        return 0;
+    draw_header(doc, gpu, view->shown.has_gpu);
+    if (view->reading &&
+        pager_answer_rows(&view->pager, (int)number_max(COLS - 2, 1)) > end - 1 - PANEL_ROWS)
+        return 1;
+    Verdict verdict;
+    verdict_judge(&verdict, gpu, &view->shown.launch);
+    if (COLS >= PANEL_LEAST_WIDTH && end >= PANEL_ROWS + 6)
+        return 1 + draw_panel(doc, &verdict, (int)number_max(end / 2, PANEL_ROWS));
+    panel_write_brief(doc, &verdict);
+    draw_and_clear((Area){1, 1, 1, COLS - 1}, doc);
+    return 2;
+}
+
+static int draw_busy(Doc *doc, const char *doing, int below)
+{
+    doc_clip(doc);
+    doc_put(doc, STYLE_WARN, " %c %s", "|/-\\"[(int64_t)(util_now() * 8) % 4], doing);
+    doc_text(doc, STYLE_PLAIN, "; Ctrl-C stops it");
+    draw_and_clear((Area){below - 1, 0, 1, COLS}, doc);
+    return below - 1;
+}
+
+void view_draw(View *view)
+{
+    const int margin = COLS > 2;
+    const int width = COLS - 2 * margin;
+    Doc doc = {0};
+    int end = LINES;
+    erase();
+    if (LINES >= 4) {
+        keys_write_bar(&doc, COLS);
+        draw_and_clear((Area){--end, 0, 1, COLS}, &doc);
+    }
+    end = view->busy ? draw_busy(&doc, view->busy, end) : input_draw(end, LINES / 6);
+    const int cursor_y = getcury(stdscr);
+    const int cursor_x = getcurx(stdscr);
+    const int top = draw_top(view, &doc, end);
+    const int choices = (int)number_min(terminal_measure(&view->choices, width), end - top);
+    end -= terminal_draw((Area){end - choices, margin, choices, width}, &view->choices);
+    pager_draw(&view->pager, (Area){top, margin, end - top, width});
+    doc_free(&doc);
+    move(cursor_y, cursor_x);
+    refresh();
+}
