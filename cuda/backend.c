@@ -44,12 +44,12 @@ static bool load(const Trial *trial, Outcome *outcome, Pace *pace)
         outcome->stage = STAGE_UNUSABLE;
         return false;
     }
-    /* Measured on an H100, and scaled by the number of SMs. */
+    /* Measured on an H200, and scaled by the number of SMs. */
     const double slower = 132.0 / gpu.sms;
     *pace = (Pace){.block = 0.6e-9 * slower,
-                   .thread = 0.9e-12 * slower,
-                   .cell = 30e-12 * slower,
-                   .step = 1e-6,
+                   .thread = 0.7e-12 * slower,
+                   .cell = 45e-12 * slower,
+                   .step = 0.5e-6,
                    .resident = (double)gpu.sms * gpu.threads_per_sm};
     return function_load(&gpu.function, trial, outcome);
 }

@@ -14,9 +14,10 @@
     X(cuDeviceGetName)                                                                             \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceTotalMem)                                                                            \
-    X(cuModuleLoadDataEx)                                                                          \
-    X(cuModuleGetFunction)                                                                         \
-    X(cuModuleUnload)                                                                              \
+    X(cuLibraryLoadData)                                                                           \
+    X(cuLibraryGetKernel)                                                                          \
+    X(cuKernelGetFunction)                                                                         \
+    X(cuLibraryUnload)                                                                             \
     X(cuMemGetAllocationGranularity)                                                               \
     X(cuMemAddressReserve)                                                                         \
     X(cuMemAddressFree)                                                                            \

@@ -10,8 +10,9 @@
 
 static struct {
     Resources resources;
-    CUmodule module;
-    CUfunction function;
+    CUlibrary library;
+    CUkernel kernel; /* which the runtime takes in place of a kernel's address */
+    char log[1024];
 } generated;
 
 static int device_attribute(enum cudaDeviceAttr attribute, const Trial *trial)
@@ -23,11 +24,11 @@ static int device_attribute(enum cudaDeviceAttr attribute, const Trial *trial)
 
 static CUresult generate(const Trial *trial, Outcome *outcome)
 {
-    if (generated.module && memcmp(&generated.resources, &trial->resources, sizeof(Resources)) == 0)
+    if (generated.kernel && memcmp(&generated.resources, &trial->resources, sizeof(Resources)) == 0)
         return CUDA_SUCCESS;
-    if (generated.module)
-        driver.cuModuleUnload(generated.module);
-    generated.module = NULL;
+    if (generated.library)
+        driver.cuLibraryUnload(generated.library);
+    memset(&generated, 0, sizeof generated);
     generated.resources = trial->resources;
 
     Text ptx = {0};
@@ -35,15 +36,20 @@ static CUresult generate(const Trial *trial, Outcome *outcome)
                  device_attribute(cudaDevAttrComputeCapabilityMajor, trial) * 10 +
                      device_attribute(cudaDevAttrComputeCapabilityMinor, trial));
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {outcome->log,
-                      (void *)sizeof outcome->log}; /* NOLINT(performance-no-int-to-ptr) */
-    CUmodule module;
-    CUresult result = driver.cuModuleLoadDataEx(&module, ptx.data, 2, options, values);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    void *values[] = {generated.log, (void *)sizeof generated.log};
+    CUkernel kernel = NULL;
+    CUfunction loaded;
+    CUresult result =
+        driver.cuLibraryLoadData(&generated.library, ptx.data, options, values, 2, NULL, NULL, 0);
+    result =
+        result ? result : driver.cuLibraryGetKernel(&kernel, generated.library, GENERATED_NAME);
+    result = result ? result : driver.cuKernelGetFunction(&loaded, kernel); /* loading is lazy */
     text_free(&ptx);
     if (result == CUDA_SUCCESS)
-        result = driver.cuModuleGetFunction(&generated.function, module, GENERATED_NAME);
-    if (result == CUDA_SUCCESS)
-        generated.module = module;
+        generated.kernel = kernel;
+    else
+        util_copy(outcome->log, sizeof outcome->log, generated.log);
     return result;
 }
 
@@ -82,7 +88,7 @@ bool function_load(Function *function, const Trial *trial, Outcome *outcome)
             outcome->stage = STAGE_NOT_COMPILED;
             return false;
         }
-        *function = (Function){generated.function, zeros};
+        *function = (Function){generated.kernel, zeros};
     }
     struct cudaFuncAttributes attributes;
     outcome->error = cudaFuncGetAttributes(&attributes, function->handle);

@@ -121,6 +121,6 @@ void session_echo(Session *session, const char *text)
     doc_bytes(&session->doc, STYLE_STRONG, text, strnlen(text, LINE_LIMIT));
     doc_text(&session->doc, STYLE_PLAIN, "\n");
     if (session->frontend.full_screen)
-        session->frontend.show(&session->doc, TONE_RESULT);
+        session->frontend.show(&session->doc, TONE_ECHO);
     record(session);
 }

@@ -150,7 +150,7 @@ static bool read_seconds(Scan *scan, Wide *milliseconds)
         return scan_expected(scan, "a number of seconds");
     if (!(seconds >= 0.001 && seconds <= LONGEST))
         return problem_set(scan->problem, span, "timeout is from 0.001 to %d seconds", LONGEST);
-    *milliseconds = (int64_t)(seconds * 1000 + 0.5);
+    *milliseconds = ((int64_t)(seconds * 2000) + 1) / 2;
     return true;
 }
 

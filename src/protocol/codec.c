@@ -18,6 +18,7 @@ typedef struct {
 /* clang-format off */
 #define FIELD(kind, member) {#member, kind, offsetof(BODY, member), sizeof(((BODY *)0)->member)}
 #define NUMBER(member) FIELD(FIELD_NUMBER, member)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): offsetof takes a bare name */
 #define AXES(member) NUMBER(member[0]), NUMBER(member[1]), NUMBER(member[2])
 
 #define BODY SetupFacts
@@ -143,8 +144,9 @@ static bool decode_field(const Field *field, const json_t *value, void *place)
 bool codec_decode(const json_t *json, MessageType type, void *body)
 {
     bool ok = is_text(json_object_get(json, "type"), messages[type].name);
-    if (body)
-        memset(body, 0, messages[type].size);
+    if (!body)
+        return ok;
+    memset(body, 0, messages[type].size);
     for (size_t i = 0; ok && i < messages[type].count; i++) {
         const Field *field = &messages[type].fields[i];
         ok = decode_field(field, json_object_get(json, field->key), (char *)body + field->offset);

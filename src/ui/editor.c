@@ -24,7 +24,7 @@ static struct {
 
 static char *next_candidate(const char *word, int index)
 {
-    static const char *next;
+    static const char *next = "";
     (void)word;
     if (index == 0)
         next = text_string(&editor.candidates);

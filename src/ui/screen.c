@@ -35,7 +35,8 @@ static void draw(void)
 
 static void show(const Doc *doc, Tone tone)
 {
-    (void)tone;
+    if (tone == TONE_ECHO)
+        pager_begin_answer(&screen.view.pager);
     pager_add(&screen.view.pager, doc);
 }
 
@@ -130,7 +131,6 @@ static void press(const Key *key)
         char *typed = rl_copy_text(0, rl_end);
         editor_abandon();
         editor_remember(typed);
-        pager_begin_answer(&screen.view.pager);
         run_text(typed);
         editor_listen();
         const char *start = typed + strspn(typed, " ");
@@ -139,7 +139,6 @@ static void press(const Key *key)
         if (done)
             return;
     }
-    pager_begin_answer(&screen.view.pager);
     run_text(key->line);
 }
 
@@ -153,7 +152,6 @@ static bool read_key(void)
     const Key *key = keys_take();
     if (line) {
         editor_remember(line);
-        pager_begin_answer(&screen.view.pager);
         run_text(line);
         free(line);
         editor_listen();

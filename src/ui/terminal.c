@@ -65,9 +65,9 @@ static void choose_styles(bool color)
         [STYLE_GUILTY] = {A_BOLD, COLOR_RED},   [STYLE_CHOSEN] = {A_REVERSE, 0},
     };
     color = color && has_colors() && start_color() == OK && use_default_colors() == OK;
-    for (short style = 0; style < STYLE_COUNT; style++) {
+    for (int style = 0; style < STYLE_COUNT; style++) {
         terminal.styles[style] = styles[style].attribute;
-        if (color && styles[style].color && init_pair(style, styles[style].color, -1) == OK)
+        if (color && styles[style].color && init_pair((short)style, styles[style].color, -1) == OK)
             terminal.styles[style] |= COLOR_PAIR(style);
     }
 }

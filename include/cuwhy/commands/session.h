@@ -12,6 +12,7 @@ typedef enum { STATUS_FINE, STATUS_FOUND, STATUS_NOT_UNDERSTOOD, STATUS_NO_GPU }
 
 typedef enum {
     TONE_RESULT,
+    TONE_ECHO,  /* the line that is about to be answered */
     TONE_JSON,  /* a line to write as it is */
     TONE_ASIDE, /* not a result: standard error, where there is one */
 } Tone;

@@ -1,0 +1,171 @@
+/* Measures cuwhy as a user meets it: as a process, through a pipe, and through a terminal. */
+#include "cuwhy/base/util.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SAMPLES = 201 };
+
+typedef struct {
+    double seconds, megabytes;
+    int status;
+} Cost;
+
+static const char *program;
+static bool all_met = true;
+
+static void report(const char *what, double value, const char *unit, char sign, double target)
+{
+    const bool met = sign == '<' ? value < target : value > target;
+    printf("%-44s %9.*f %-9s target %c %-6g %s\n", what, value < 100 ? 2 : 0, value, unit, sign,
+           target, met ? "met" : "MISSED");
+    all_met &= met;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return values[count / 2];
+}
+
+/* Runs cuwhy with up to two arguments, and throws its output away. */
+static Cost run(int input, const char *first, const char *second)
+{
+    lseek(input, 0, SEEK_SET);
+    const double start = util_now();
+    const pid_t pid = fork();
+    if (pid == 0) {
+        dup2(input, STDIN_FILENO);
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+        execl(program, program, first, second, (char *)NULL);
+        _exit(127);
+    }
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(pid, &status, 0, &usage);
+    return (Cost){util_now() - start, (double)usage.ru_maxrss * 1024 / 1e6, WEXITSTATUS(status)};
+}
+
+static Cost run_often(const char *line, size_t times)
+{
+    double seconds[SAMPLES];
+    Cost cost = {0};
+    for (size_t i = 0; i < times; i++) {
+        cost = run(STDIN_FILENO, "-e", line);
+        seconds[i] = cost.seconds;
+    }
+    cost.seconds = median(seconds, times);
+    return cost;
+}
+
+static void bench_one_shot(void)
+{
+    const Cost cost = run_often("check gpu=h100 grid=64,64 block=32,32,2", SAMPLES);
+    report("one check, whole process", cost.seconds * 1000, "ms", '<', 5);
+    report("  its peak memory", cost.megabytes, "MB", '<', 8);
+}
+
+/* No two lines in a row are alike, and about half of the launches are faulty. */
+static int write_script(int lines)
+{
+    const int fd = memfd_create("script", 0);
+    FILE *file = fdopen(dup(fd), "w");
+    for (int i = 0; i < lines; i++)
+        fprintf(file, "check grid=%d,%d block=%d,%d smem=%d regs=%d\n", 1 + i % 5000, 1 + i % 7,
+                32 * (1 + i % 9), 1 + i % 5, i % 53000, 16 + i % 60);
+    fclose(file);
+    return fd;
+}
+
+static void bench_script(void)
+{
+    enum { SHORT = 50000, LONG = 500000 };
+    const int short_script = write_script(SHORT);
+    const int long_script = write_script(LONG);
+    const Cost few = run(short_script, "--gpu=h100", NULL);
+    const Cost many = run(long_script, "--gpu=h100", NULL);
+    const Cost json = run(long_script, "--gpu=h100", "--json");
+    report("a script", LONG / many.seconds, "checks/s", '>', 50000);
+    report("  with --json", LONG / json.seconds, "checks/s", '>', 50000);
+    report("  memory that ten times the lines add", many.megabytes - few.megabytes, "MB", '<', 0.5);
+}
+
+/* Reads until the terminal has been quiet for a while, and returns when the last byte came. */
+static double drain(int terminal, int quiet_ms)
+{
+    char bytes[65536];
+    double last = 0;
+    struct pollfd input = {terminal, POLLIN, 0};
+    while (poll(&input, 1, last > 0 ? quiet_ms : 2000) > 0 &&
+           read(terminal, bytes, sizeof bytes) > 0)
+        last = util_now();
+    return last;
+}
+
+static void bench_keystrokes(void)
+{
+    static const char keys[] = "check grid=64,64 block=32,32,2 smem=16K regs=40\025";
+    int terminal;
+    const pid_t pid =
+        forkpty(&terminal, NULL, NULL, &(struct winsize){.ws_row = 50, .ws_col = 160});
+    if (pid == 0) {
+        setenv("TERM", "xterm-256color", 1);
+        setenv("LC_ALL", "C.UTF-8", 1);
+        execl(program, program, "--gpu=h100", (char *)NULL);
+        _exit(127);
+    }
+    double delays[SAMPLES];
+    drain(terminal, 300);
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const double start = util_now();
+        const bool sent = write(terminal, &keys[i % strlen(keys)], 1) == 1;
+        const double last = sent ? drain(terminal, 10) : 0;
+        delays[i] = last > 0 ? (last - start) * 1000 : 2000;
+    }
+    kill(pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+    report("keystroke to repaint at 160 x 50, median", median(delays, SAMPLES), "ms", '<', 5);
+    report("  99th percentile", delays[SAMPLES * 99 / 100], "ms", '<', 5);
+}
+
+/* A context would bring `limits` up to the time of a launch. */
+static void bench_gpu(void)
+{
+    const Cost limits = run_often("limits gpu=0", 11);
+    if (limits.status != 0) {
+        puts("limits on a real GPU: skipped, since there is none");
+        return;
+    }
+    const Cost launch = run_often("run gpu=0", 11);
+    report("limits on device 0, against one launch", limits.seconds * 1000, "ms", '<',
+           (int)(launch.seconds * 1000));
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 2)
+        return 2;
+    program = arguments[1];
+    setenv("LC_ALL", "C.UTF-8", 1);
+    bench_one_shot();
+    bench_script();
+    bench_keystrokes();
+    bench_gpu();
+    return !all_met;
+}

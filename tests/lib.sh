@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# What the shell tests share. A test is a function named test_*; each runs in a folder and a home
+# of its own, with no GPU in sight unless its file sets WANTS_GPU.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CUWHY=$(cd "$ROOT" && cd "${BUILD:-build}" && pwd)/cuwhy
+SKIPPED=77
+export LC_ALL=C.UTF-8
+unset NO_COLOR CUWHY_WORKER CUWHY_PATIENCE XDG_STATE_HOME TMUX
+[[ ${WANTS_GPU-} ]] || export CUDA_VISIBLE_DEVICES=
+
+fail() {
+    printf '%s\n' "$1" "--- output" "${out-}" "--- errors" "${err-}"
+    exit 1
+}
+
+skip() {
+    echo "$1"
+    exit "$SKIPPED"
+}
+
+# Runs cuwhy, and leaves $status, $out and $err.
+cuwhy() {
+    status=0
+    out=$(timeout 300 "$CUWHY" "$@" 2>"$HOME/errors") || status=$?
+    err=$(<"$HOME/errors")
+    [[ $err != *Sanitizer* && $err != *'runtime error:'* ]] || fail "a sanitizer spoke"
+}
+
+# Runs each argument as a line of a script, after the options that come first.
+script() {
+    local options=()
+    while [[ $1 == --* ]]; do
+        options+=("$1")
+        shift
+    done
+    cuwhy "${options[@]}" < <(printf '%s\n' "$@")
+}
+
+status_is() { [[ $status == "$1" ]] || fail "exit status $status, not $1"; }
+has() { for text; do [[ $out == *"$text"* ]] || fail "the output lacks: $text"; done; }
+lacks() { for text; do [[ $out != *"$text"* ]] || fail "the output has: $text"; done; }
+complains() { for text; do [[ $err == *"$text"* ]] || fail "the errors lack: $text"; done; }
+count_is() { [[ $(grep -cF -- "$2" <<<"$out") == "$1" ]] || fail "not $1 lines with: $2"; }
+
+# Waits up to 20 s for a command to succeed.
+eventually() {
+    for _ in {1..400}; do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "never happened: $*"
+}
+
+# Stands in for cuwhy-gpu; tests/workers/scripted lists the ways to behave.
+use_worker() {
+    export CUWHY_WORKER=$ROOT/tests/workers/scripted ON_DETECT=$1 ON_TRIAL=${2-finish}
+}
+
+# Prints this many seeded runs of copy3D and loopTest on small volumes.
+random_volumes() {
+    awk -v count="$1" 'function upto(n) { return 1 + int(rand() * n) }
+         function maybe(text) { return rand() < 0.4 ? " " text : "" }
+         BEGIN { srand(2)
+           for (i = 0; i < count; i++) {
+             fold = upto(3); x = upto(60)
+             print "reset\nrun " (i % 3 ? "copy3D" : "loopTest") " fence=off fold=" fold \
+               " grid=" upto(5) "," upto(4) * fold "," upto(3) " block=" upto(16) "," upto(6) "," upto(3) \
+               " size=" x "," upto(20) "," upto(9) maybe("pitch=" x + upto(9)) maybe("guard=off") \
+               maybe("ghost=" upto(3) - 1) (i % 2 ? "" : maybe("index=stride")) maybe("dropz=on") } }'
+}
+
+run_tests() {
+    local number=0 name folder report
+    for name in $(compgen -A function test_); do
+        folder=$(mktemp -d)
+        report=$(
+            exec 2>&1
+            set -e
+            export HOME=$folder
+            cd "$folder"
+            "$name"
+        )
+        case $? in
+        0) echo "ok $((++number)) - $name" ;;
+        "$SKIPPED") echo "ok $((++number)) # SKIP $name: $report" ;;
+        *) printf 'not ok %d - %s\n%s\n' $((++number)) "$name" "$report" ;;
+        esac
+        rm -rf "$folder"
+    done
+}

@@ -1,0 +1,92 @@
+/* The tests run from the top of the source tree. */
+#include "support.h"
+
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/model/rules.h"
+#include "cuwhy/parse/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void support_judge(Case *judged, const char *settings)
+{
+    static Line line;
+    Edits edits = {.gpu = DEFAULT_PROFILE};
+    Problem problem;
+    judged->launch = launch_default();
+    if (!line_split(&line, settings, &problem) ||
+        !settings_read(&line, 0, line.count, &judged->launch, &edits, &problem))
+        fail_msg("%s: %s", settings, problem.message);
+    assert_true(profile_find(edits.gpu, &judged->gpu, &(ProfileMatches){0}));
+    verdict_judge(&judged->verdict, &judged->gpu, &judged->launch);
+}
+
+const char *support_settings(const Launch *launch)
+{
+    static Text text;
+    text_cut(&text, 0);
+    launch_write(&text, launch, launch->given, NO_PART);
+    return text_string(&text);
+}
+
+const char *support_rules(const Verdict *verdict)
+{
+    static Text text;
+    text_cut(&text, 0);
+    for (int i = 0; i < verdict->finding_count; i++)
+        text_format(&text, "%s%s", i ? " " : "", rule_table[verdict->findings[i].rule].name);
+    return text_string(&text);
+}
+
+int64_t support_random(int64_t least, int64_t most)
+{
+    static unsigned short seed[3] = {1, 2, 3};
+    const uint64_t bits = (uint64_t)nrand48(seed) << 31 | (uint64_t)nrand48(seed);
+    return least + (int64_t)(bits % (uint64_t)(most - least + 1));
+}
+
+static int read_row(const Table *table, char *line, char **cells)
+{
+    do {
+        if (!fgets(line, sizeof table->line, table->file))
+            return 0;
+    } while (line[0] == '#');
+    line[strcspn(line, "\r\n")] = '\0';
+    int count = 0;
+    while (line && count < (int)COUNT_OF(table->cells))
+        cells[count++] = strsep(&line, table->separator);
+    return count;
+}
+
+void table_open(Table *table, const char *path, const char *separator)
+{
+    *table = (Table){.file = fopen(path, "re"), .separator = separator};
+    if (table->file)
+        table->count = read_row(table, table->header, table->names);
+    else
+        skip();
+}
+
+bool table_next(Table *table)
+{
+    const int count = read_row(table, table->line, table->cells);
+    if (count == 0)
+        fclose(table->file);
+    else
+        assert_int_equal(count, table->count);
+    return count > 0;
+}
+
+const char *table_text(const Table *table, const char *name)
+{
+    for (int i = 0; i < table->count; i++)
+        if (strcmp(table->names[i], name) == 0)
+            return table->cells[i];
+    fail_msg("no column %s", name);
+    return "";
+}
+
+int64_t table_number(const Table *table, const char *name)
+{
+    return strtoll(table_text(table, name), NULL, 10);
+}

@@ -1,0 +1,101 @@
+/* The built-in profiles: their names, their JSON, and the reference tables where those are at hand.
+ */
+#include "support.h"
+
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/parse/profile.h"
+#include "cuwhy/report/json.h"
+
+#include <string.h>
+
+static const char *found(const char *name)
+{
+    static Gpu gpu;
+    return profile_find(name, &gpu, &(ProfileMatches){0}) ? gpu.id : "";
+}
+
+TEST(names_as_people_write_them)
+{
+    static const char *const cases[][2] = {
+        {"T4", "t4"},
+        {"RTX 4090", "rtx4090"},
+        {"4090", "rtx4090"},
+        {"sm_86", "sm_86"},
+        {"8.6", "sm_86"},
+        {"NVIDIA GeForce GTX 275", "gtx275"},
+        {"sm_101", "sm_110"},
+        {"4060", "rtx4060"},
+        {"4060 ti", "rtx4060ti"},
+        {"Titan X", ""},
+        {"2080", ""},
+        {"9.9", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(found(cases[i][0]), cases[i][1]);
+    for (const Card *card = card_table; card < card_table + card_count; card++)
+        assert_string_equal(found(card->alias), card->alias);
+    assert_int_equal(card_count, 80);
+    assert_int_equal(capability_count, 30);
+}
+
+TEST(a_saved_profile_reads_back_the_same)
+{
+    for (const Card *card = card_table; card < card_table + card_count; card++) {
+        Gpu saved;
+        Gpu read;
+        Problem problem;
+        profile_of_card(card, &saved);
+        json_t *first = report_json_limits(&saved);
+        assert_true(profile_from_json(first, &read, &problem));
+        json_t *second = report_json_limits(&read);
+        assert_true(json_equal(first, second));
+        json_decref(first);
+        json_decref(second);
+    }
+}
+
+TEST(capabilities_match_the_reference)
+{
+    Table table;
+    size_t rows = 0;
+    for (table_open(&table, "../shared/data/architectures.csv", ","); table_next(&table); rows++) {
+        Gpu gpu;
+        assert_true(profile_of_capability(gpu_cc_from_text(table_text(&table, "cc")), &gpu));
+        for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++) {
+            if (strcmp(limit->key, "sm_count") == 0)
+                continue;
+            const char *cell = table_text(&table, limit->key);
+            if (limit->kind >= LIMIT_TEXT)
+                assert_string_equal(limit_text(&gpu, limit), cell);
+            else
+                assert_int_equal(limit_number(&gpu, limit),
+                                 *cell ? table_number(&table, limit->key) : UNKNOWN);
+        }
+    }
+    assert_int_equal(rows, capability_count);
+}
+
+TEST(cards_match_the_reference)
+{
+    Table table;
+    size_t rows = 0;
+    for (table_open(&table, "../shared/data/gpus.csv", ","); table_next(&table); rows++) {
+        Gpu gpu;
+        assert_true(profile_find(table_text(&table, "alias"), &gpu, &(ProfileMatches){0}));
+        assert_string_equal(gpu.name, table_text(&table, "name"));
+        assert_string_equal(gpu_cc_text(gpu.limits.cc).s, table_text(&table, "cc"));
+        assert_int_equal(gpu.sm_count, table_number(&table, "sm_count"));
+    }
+    assert_int_equal(rows, card_count);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_as_people_write_them),
+        cmocka_unit_test(a_saved_profile_reads_back_the_same),
+        cmocka_unit_test(capabilities_match_the_reference),
+        cmocka_unit_test(cards_match_the_reference),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
