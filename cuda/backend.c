@@ -54,23 +54,15 @@ static bool load(const Trial *trial, Outcome *outcome, Pace *pace)
     return function_load(&gpu.function, trial, outcome);
 }
 
-static cudaError_t enqueue(const Trial *trial, const Operands *data, cudaStream_t stream)
-{
-    Operands operands = *data;
-    void *arguments[] = {gpu.function.arguments ? gpu.function.arguments : &operands};
-    Configuration configuration;
-    function_configure(&configuration, trial, stream);
-    return cudaLaunchKernelExC(&configuration.config, gpu.function.handle, arguments);
-}
-
 /* Stream capture checks a launch as the real call does, and runs nothing. */
 static bool accepts(const Trial *trial)
 {
-    const Operands nothing = {0};
+    Operands nothing = {0};
     cudaGraph_t graph = NULL;
     cudaGraphExec_t executable = NULL;
     cudaStreamBeginCapture(gpu.capture, cudaStreamCaptureModeRelaxed);
-    const bool captured = enqueue(trial, &nothing, gpu.capture) == cudaSuccess;
+    const bool captured =
+        function_launch(&gpu.function, trial, &nothing, gpu.capture) == cudaSuccess;
     const bool accepted = cudaStreamEndCapture(gpu.capture, &graph) == cudaSuccess && captured &&
                           cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess;
     if (executable)
@@ -101,20 +93,19 @@ static int count(const Trial *trial, const Operands *data)
 {
     Operands operands = *data;
     void *arguments[] = {&operands};
-    Configuration configuration;
-    function_configure(&configuration, trial, NULL);
-    return (int)cudaLaunchKernel(kernels_counting(), configuration.config.gridDim,
-                                 configuration.config.blockDim, arguments, 0, NULL);
+    return (int)cudaLaunchKernel(kernels_counting(), function_dim3(trial->grid),
+                                 function_dim3(trial->block), arguments, 0, NULL);
 }
 
 static int launch(const Trial *trial, const Operands *data)
 {
+    Operands operands = *data;
     cudaEventRecord(gpu.start, NULL);
     driver_take_log(gpu.log, sizeof gpu.log); /* whatever it said before is not about this call */
-    const cudaError_t error = enqueue(trial, data, NULL);
+    const int error = function_launch(&gpu.function, trial, &operands, NULL);
     driver_take_log(gpu.log, sizeof gpu.log);
     cudaEventRecord(gpu.end, NULL);
-    return (int)error;
+    return error;
 }
 
 static int synchronise(double *seconds)

@@ -18,6 +18,10 @@
     X(cuLibraryGetKernel)                                                                          \
     X(cuKernelGetFunction)                                                                         \
     X(cuLibraryUnload)                                                                             \
+    X(cuFuncGetAttribute)                                                                          \
+    X(cuFuncSetAttribute)                                                                          \
+    X(cuOccupancyMaxActiveClusters)                                                                \
+    X(cuLaunchKernelEx)                                                                            \
     X(cuMemGetAllocationGranularity)                                                               \
     X(cuMemAddressReserve)                                                                         \
     X(cuMemAddressFree)                                                                            \

@@ -5,15 +5,24 @@
 #include "generate.h"
 #include "kernels.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+/* The runtime takes a kernel that the driver loaded only from this version on. */
+enum { RUNTIME_TAKES_KERNELS = 12080 };
 
 static struct {
     Resources resources;
     CUlibrary library;
-    CUkernel kernel; /* which the runtime takes in place of a kernel's address */
+    CUkernel kernel;
+    CUfunction loaded;
     char log[1024];
 } generated;
+
+/* `config` points into it. */
+typedef struct {
+    CUlaunchConfig config;
+    CUlaunchAttribute attributes[2];
+} Configuration;
 
 static int device_attribute(enum cudaDeviceAttr attribute, const Trial *trial)
 {
@@ -22,58 +31,88 @@ static int device_attribute(enum cudaDeviceAttr attribute, const Trial *trial)
     return value;
 }
 
-static CUresult generate(const Trial *trial, Outcome *outcome)
+static int attribute_of(const Function *function, CUfunction_attribute attribute)
 {
-    if (generated.kernel && memcmp(&generated.resources, &trial->resources, sizeof(Resources)) == 0)
+    int value = 0;
+    driver.cuFuncGetAttribute(&value, attribute, function->loaded);
+    return value;
+}
+
+static CUresult generate(const Trial *trial)
+{
+    if (generated.loaded && memcmp(&generated.resources, &trial->resources, sizeof(Resources)) == 0)
         return CUDA_SUCCESS;
     if (generated.library)
         driver.cuLibraryUnload(generated.library);
     memset(&generated, 0, sizeof generated);
     generated.resources = trial->resources;
 
+    const int cc = device_attribute(cudaDevAttrComputeCapabilityMajor, trial) * 10 +
+                   device_attribute(cudaDevAttrComputeCapabilityMinor, trial);
     Text ptx = {0};
-    generate_ptx(&ptx, &trial->resources,
-                 device_attribute(cudaDevAttrComputeCapabilityMajor, trial) * 10 +
-                     device_attribute(cudaDevAttrComputeCapabilityMinor, trial));
+    generate_ptx(&ptx, &trial->resources, cc);
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     void *values[] = {generated.log, (void *)sizeof generated.log};
-    CUkernel kernel = NULL;
-    CUfunction loaded;
-    CUresult result =
-        driver.cuLibraryLoadData(&generated.library, ptx.data, options, values, 2, NULL, NULL, 0);
-    result =
-        result ? result : driver.cuLibraryGetKernel(&kernel, generated.library, GENERATED_NAME);
-    result = result ? result : driver.cuKernelGetFunction(&loaded, kernel); /* loading is lazy */
+    CUresult result = driver.cuLibraryLoadData(&generated.library, ptx.data, options, values,
+                                               COUNT_OF(options), NULL, NULL, 0);
     text_free(&ptx);
     if (result == CUDA_SUCCESS)
-        generated.kernel = kernel;
-    else
-        util_copy(outcome->log, sizeof outcome->log, generated.log);
-    return result;
+        result = driver.cuLibraryGetKernel(&generated.kernel, generated.library, GENERATED_NAME);
+    return result ? result : driver.cuKernelGetFunction(&generated.loaded, generated.kernel);
 }
 
 /* Attributes outlive a launch, so each trial starts by putting the defaults back. */
 static void set_attributes(const Function *function, const Trial *trial, Outcome *outcome)
 {
+    const CUfunction_attribute dynamic = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
     const int room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlock, trial) -
                      (int)outcome->kernel.static_smem;
-    cudaFuncSetAttribute(function->handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                         room > 0 ? room : 0);
+    driver.cuFuncSetAttribute(function->loaded, dynamic, room > 0 ? room : 0);
     if (device_attribute(cudaDevAttrClusterLaunch, trial))
-        cudaFuncSetAttribute(function->handle, cudaFuncAttributeNonPortableClusterSizeAllowed,
-                             (int)trial->nonportable);
+        driver.cuFuncSetAttribute(function->loaded,
+                                  CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+                                  (int)trial->nonportable);
     if (trial->has_optin)
-        outcome->optin_error = cudaFuncSetAttribute(
-            function->handle, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)trial->optin);
+        outcome->optin_error =
+            driver.cuFuncSetAttribute(function->loaded, dynamic, (int)trial->optin);
+}
+
+dim3 function_dim3(const int64_t axes[3])
+{
+    return (dim3){(unsigned)axes[0], (unsigned)axes[1], (unsigned)axes[2]};
+}
+
+static void configure(Configuration *configuration, const Trial *trial, cudaStream_t stream)
+{
+    const dim3 grid = function_dim3(trial->grid);
+    const dim3 block = function_dim3(trial->block);
+    const dim3 cluster = function_dim3(trial->cluster);
+    CUlaunchAttribute *next = configuration->attributes;
+    if (trial->clustered)
+        *next++ = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                      .value.clusterDim = {cluster.x, cluster.y, cluster.z}};
+    if (trial->coop)
+        *next++ =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    configuration->config = (CUlaunchConfig){grid.x,
+                                             grid.y,
+                                             grid.z,
+                                             block.x,
+                                             block.y,
+                                             block.z,
+                                             (unsigned)trial->smem,
+                                             stream,
+                                             configuration->attributes,
+                                             (unsigned)(next - configuration->attributes)};
 }
 
 static void count_clusters(const Function *function, const Trial *trial, Outcome *outcome)
 {
     Configuration configuration;
     int clusters = 0;
-    function_configure(&configuration, trial, NULL);
-    if (cudaOccupancyMaxActiveClusters(&clusters, function->handle, &configuration.config) == 0)
+    configure(&configuration, trial, NULL);
+    if (!driver.cuOccupancyMaxActiveClusters(&clusters, function->loaded, &configuration.config))
         outcome->resident_clusters = clusters;
 }
 
@@ -81,57 +120,49 @@ bool function_load(Function *function, const Trial *trial, Outcome *outcome)
 {
     static const Resources none;
     static char zeros[1 << 16]; /* more arguments than any compiler takes */
-    *function = (Function){kernels_sample((Kernel)trial->kernel), NULL};
-    if (memcmp(&trial->resources, &none, sizeof none) != 0) {
-        outcome->error = generate(trial, outcome);
-        if (outcome->error) {
-            outcome->stage = STAGE_NOT_COMPILED;
-            return false;
-        }
-        *function = (Function){generated.kernel, zeros};
+    const bool is_sample = memcmp(&trial->resources, &none, sizeof none) == 0;
+    if (is_sample) {
+        *function = (Function){.handle = kernels_sample((Kernel)trial->kernel)};
+        outcome->error = cudaGetFuncBySymbol(&function->loaded, function->handle);
+    } else {
+        outcome->error = generate(trial);
+        *function = (Function){CUDART_VERSION >= RUNTIME_TAKES_KERNELS ? generated.kernel : NULL,
+                               generated.loaded, zeros};
+        util_copy(outcome->log, sizeof outcome->log, outcome->error ? generated.log : "");
     }
-    struct cudaFuncAttributes attributes;
-    outcome->error = cudaFuncGetAttributes(&attributes, function->handle);
     if (outcome->error) {
-        outcome->stage = STAGE_UNUSABLE;
+        outcome->stage = is_sample ? STAGE_UNUSABLE : STAGE_NOT_COMPILED;
         return false;
     }
     outcome->loaded = true;
-    outcome->kernel = (Resources){.regs = attributes.numRegs,
-                                  .static_smem = (int64_t)attributes.sharedSizeBytes,
-                                  .stack = (int64_t)attributes.localSizeBytes};
+    outcome->through_driver = !function->handle;
+    outcome->kernel = (Resources){
+        .regs = attribute_of(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+        .static_smem = attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+        .stack = attribute_of(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+    };
     set_attributes(function, trial, outcome);
     if (trial->coop && trial->clustered)
         count_clusters(function, trial, outcome);
     return true;
 }
 
-static dim3 dim3_of(const int64_t axes[3])
+int function_launch(const Function *function, const Trial *trial, void *operands,
+                    cudaStream_t stream)
 {
-    return (dim3){(unsigned)axes[0], (unsigned)axes[1], (unsigned)axes[2]};
-}
-
-void function_configure(Configuration *configuration, const Trial *trial, cudaStream_t stream)
-{
-    cudaLaunchAttribute *next = configuration->attributes;
-    memset(configuration, 0, sizeof *configuration);
-    if (trial->clustered) {
-        const dim3 cluster = dim3_of(trial->cluster);
-        next->id = cudaLaunchAttributeClusterDimension;
-        next->val.clusterDim.x = cluster.x;
-        next->val.clusterDim.y = cluster.y;
-        next++->val.clusterDim.z = cluster.z;
-    }
-    if (trial->coop) {
-        next->id = cudaLaunchAttributeCooperative;
-        next++->val.cooperative = 1;
-    }
-    configuration->config = (cudaLaunchConfig_t){
-        .gridDim = dim3_of(trial->grid),
-        .blockDim = dim3_of(trial->block),
-        .dynamicSmemBytes = (size_t)trial->smem,
-        .stream = stream,
-        .attrs = configuration->attributes,
-        .numAttrs = (unsigned)(next - configuration->attributes),
-    };
+    void *arguments[] = {function->arguments ? function->arguments : operands};
+    Configuration configuration;
+    configure(&configuration, trial, stream);
+    if (!function->handle)
+        return (int)driver.cuLaunchKernelEx(&configuration.config, function->loaded, arguments,
+                                            NULL);
+    /* The two APIs lay out their attributes alike. */
+    _Static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute), "attributes differ");
+    const cudaLaunchConfig_t config = {function_dim3(trial->grid),
+                                       function_dim3(trial->block),
+                                       (size_t)trial->smem,
+                                       stream,
+                                       (cudaLaunchAttribute *)configuration.attributes,
+                                       configuration.config.numAttrs};
+    return (int)cudaLaunchKernelExC(&config, function->handle, arguments);
 }

@@ -4,23 +4,23 @@
 
 #include "cuwhy/protocol/messages.h"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 
 typedef struct {
-    const void *handle;
+    const void *handle; /* what the runtime takes, or NULL if only the driver can launch it */
+    CUfunction loaded;
     void *arguments; /* of a generated kernel; NULL for a sample, which takes Operands */
 } Function;
 
 /* Records the kernel's real resources in the outcome, or on failure the stage and the error. */
 bool function_load(Function *function, const Trial *trial, Outcome *outcome);
 
-/* The launch of a trial as the runtime takes it. `config` points into it. */
-typedef struct {
-    cudaLaunchConfig_t config;
-    cudaLaunchAttribute attributes[2];
-} Configuration;
+/* Returns CUDA's error code. */
+int function_launch(const Function *function, const Trial *trial, void *operands,
+                    cudaStream_t stream);
 
-void function_configure(Configuration *configuration, const Trial *trial, cudaStream_t stream);
+dim3 function_dim3(const int64_t axes[3]);
 
 #endif

@@ -98,9 +98,10 @@ static void write_trial(Experiment *experiment, const Arch *image)
 }
 
 /* A profile is simulated under the newest runtime that drives it. */
-static int launch_error(const Experiment *experiment)
+static int launch_error(const Experiment *experiment, const Verdict *verdict)
 {
-    const Verdict *verdict = &experiment->verdict;
+    if (experiment->outcome.through_driver)
+        return verdict_error(verdict, API_DRIVER);
     const int newest = verdict_error(verdict, API_CUDA13);
     const bool old =
         experiment->simulated ? newest == ERROR_NONE_REPORTED : experiment->outcome.runtime < 13000;
@@ -134,7 +135,7 @@ void experiment_prepare(Experiment *experiment, Kernel kernel, const Gpu *gpu, c
     write_trial(experiment, kernel == KERNEL_EMPTY ? image : NULL);
     if (!experiment->simulated)
         return;
-    experiment->trial.ruled_error = launch_error(experiment);
+    experiment->trial.ruled_error = launch_error(experiment, &experiment->verdict);
     experiment->trial.ruled_overrun_error = overrun_error(gpu);
     if (verdict_has(&experiment->verdict, RULE_OPTIN_REFUSED))
         experiment->trial.ruled_optin_error = ERROR_INVALID_VALUE;
@@ -158,7 +159,15 @@ static void predict(Experiment *experiment)
     const bool crowded =
         outcome->resident_clusters > 0 &&
         verdict->shape.blocks > outcome->resident_clusters * verdict->shape.cluster_blocks;
-    experiment->predicted = launch_error(experiment);
+    experiment->predicted = launch_error(experiment, verdict);
+    experiment->laxer_compiler = outcome->loaded && verdict_has(verdict, RULE_SMEM_STATIC);
+    if (experiment->laxer_compiler) {
+        Launch built = experiment->launch;
+        Verdict lax;
+        built.arch = (ArchList){1, {{.cc = (int16_t)verdict->gpu->limits.cc, .suffix = 'a'}}};
+        verdict_judge_quietly(&lax, verdict->gpu, &built);
+        experiment->predicted = launch_error(experiment, &lax);
+    }
     experiment->predicts_fault = false;
     if (crowded && verdict->refusal > REFUSAL_COOP_SIZE)
         experiment->predicted = ERROR_COOPERATIVE_TOO_LARGE;

@@ -66,7 +66,8 @@ const Rule rule_table[RULE_COUNT] = {
          "A kernel's __shared__ arrays of fixed size may take 48 KiB together (16 KiB before "
          "compute capability 2.0). Beyond that ptxas stops with \"uses too much shared data\". "
          "Only "
-         "targets such as sm_90a allow more.\n"
+         "targets such as sm_90a allow more, and on an H200 so did the driver when it compiled "
+         "PTX.\n"
          "Make the array dynamic, pass its size at the launch, and opt in.\n"
          " extern __shared__ float tile[];"},
     [RULE_SMEM_LIMIT] =
@@ -97,7 +98,8 @@ const Rule rule_table[RULE_COUNT] = {
         {"stack", SEVERITY_ERROR, rule_stack, "a thread has too much local memory",
          "check stack=600000", "local array frame recursion",
          "Local arrays and spilled registers live in a thread's stack frame, which may take "
-         "512 KiB (16 KiB before compute capability 2.0).\n"
+         "512 KiB (16 KiB before compute capability 2.0), less a little that the driver keeps: "
+         "576 bytes on an H200.\n"
          "A legal frame can still fail with \"out of memory\": CUDA reserves one for every thread "
          "that the GPU can hold, however few you launch."},
     [RULE_NO_IMAGE] =

@@ -171,6 +171,9 @@ void rule_stack(Verdict *verdict)
     const Wide limit = verdict->max_stack;
     if (limit == UNKNOWN && stack > 0)
         verdict->doubt = "this GPU's limit on local memory is unknown";
+    if (limit == verdict->gpu->limits.local_mem_per_thread && stack > limit - 1024 &&
+        limit != UNKNOWN)
+        verdict->doubt = "the driver keeps a little of the local memory, and how much is unknown";
     if (limit == UNKNOWN || stack <= limit)
         return;
     rule_refuse(verdict, REFUSAL_STACK);

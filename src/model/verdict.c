@@ -9,6 +9,9 @@
 
 enum { ADVICE_LIMIT = 2, TESLA_LAUNCH_BYTES = 16, OLDEST_CC_OF_CUDA13 = 75 };
 
+/* Measured on an H200, where a frame of 523712 bytes launches and a larger one does not. */
+enum { HOPPER_STACK_RESERVE = 576 };
+
 static SharedMemory shared_memory(const Verdict *verdict, const Arch *image)
 {
     const Limits *limits = &verdict->gpu->limits;
@@ -16,8 +19,9 @@ static SharedMemory shared_memory(const Verdict *verdict, const Arch *image)
     SharedMemory shared = {.fixed = launch->static_smem};
     if (limits->cc < 20)
         shared.fixed += TESLA_LAUNCH_BYTES + number_min(launch->params, limits->max_param_bytes);
-    shared.static_limit =
-        image && image->suffix == 'a' ? limits->smem_per_block_optin : limits->smem_per_block;
+    /* The driver's own compiler was seen to allow as much as an `a` target does, on an H200. */
+    const bool roomy = image && (image->suffix == 'a' || (image->ptx && limits->cc == 90));
+    shared.static_limit = roomy ? limits->smem_per_block_optin : limits->smem_per_block;
     shared.by_default = number_max(limits->smem_per_block - shared.fixed, 0);
     shared.with_optin = number_max(limits->smem_per_block_optin - shared.fixed, 0);
     shared.optin_accepted = launch_has(launch, SET_OPTIN) && verdict->shape.optin >= 0 &&
@@ -50,6 +54,8 @@ static void gather_facts(Verdict *verdict)
         threads *= number_max(number_min(verdict->shape.block[axis], limits->max_block[axis]), 1);
     }
     verdict->max_stack = limits->local_mem_per_thread;
+    if (limits->cc == 90 && verdict->max_stack > HOPPER_STACK_RESERVE)
+        verdict->max_stack -= HOPPER_STACK_RESERVE;
     if (image && image->cc < 30)
         verdict->max_grid[0] = number_min(verdict->max_grid[0], UINT16_MAX);
 

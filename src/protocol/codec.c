@@ -43,7 +43,7 @@ static const Field trial_fields[] = {
 #define BODY Outcome
 static const Field outcome_fields[] = {
     FIELD(FIELD_STAGE, stage), NUMBER(error), NUMBER(optin_error), NUMBER(runtime), NUMBER(loaded),
-    NUMBER(kernel.regs), NUMBER(kernel.static_smem), NUMBER(kernel.stack),
+    NUMBER(through_driver), NUMBER(kernel.regs), NUMBER(kernel.static_smem), NUMBER(kernel.stack),
     NUMBER(resident_clusters), FIELD(FIELD_REAL, needed_bytes), FIELD(FIELD_REAL, free_bytes),
     FIELD(FIELD_REAL, seconds), NUMBER(counted), NUMBER(audited), NUMBER(tally.extra_threads),
     NUMBER(tally.past_end), NUMBER(tally.onto_others), NUMBER(tally.repeated),

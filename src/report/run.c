@@ -45,6 +45,11 @@ static void write_kernel(Doc *doc, const Experiment *experiment)
 
 static void write_prediction(Doc *doc, const Experiment *experiment)
 {
+    if (experiment->laxer_compiler) {
+        start_row(doc, "note");
+        doc_text(doc, STYLE_PLAIN,
+                 "nvcc refuses this kernel, but the driver's own compiler built it\n");
+    }
     start_row(doc, "predicted");
     if (experiment->predicted == ERROR_NONE_REPORTED) {
         doc_text(doc, STYLE_PLAIN, "the compiler refuses the kernel\n");
@@ -57,14 +62,17 @@ static void write_prediction(Doc *doc, const Experiment *experiment)
                                        : "");
 }
 
+/* In CUDA's own words, where a GPU was asked. */
 static void write_error(Doc *doc, const Outcome *outcome)
 {
-    if (!outcome->error_name[0] || !outcome->error) {
+    start_row(doc, "");
+    if (outcome->error_name[0]) {
+        doc_put(doc, STYLE_STRONG, "\"%s\"", outcome->error_text);
+        doc_put(doc, STYLE_PLAIN, " (%s, %d)", outcome->error_name, (int)outcome->error);
+    } else {
         check_write_error(doc, (int)outcome->error);
-        return;
     }
-    doc_put(doc, STYLE_STRONG, "\"%s\"", outcome->error_text);
-    doc_put(doc, STYLE_PLAIN, " (%s, %d)", outcome->error_name, (int)outcome->error);
+    doc_text(doc, STYLE_PLAIN, "\n");
 }
 
 static void write_answer(Doc *doc, const Experiment *experiment)
@@ -74,23 +82,24 @@ static void write_answer(Doc *doc, const Experiment *experiment)
     if (!experiment->simulated)
         util_format(who.s, sizeof who.s, "CUDA %d.%d", (int)outcome->runtime / 1000,
                     (int)outcome->runtime % 1000 / 10);
-    start_row(doc, who.s);
+    start_row(doc, outcome->through_driver ? "driver API" : who.s);
     if (outcome->stage == STAGE_NOT_COMPILED) {
         doc_text(doc, STYLE_STRONG, "the compiler refused the kernel");
     } else if (outcome->stage == STAGE_TOO_LONG || outcome->stage == STAGE_TOO_LARGE) {
         doc_text(doc, STYLE_STRONG, "accepted but not run");
         doc_text(doc, STYLE_PLAIN, experiment->simulated ? "" : " (validated by stream capture)");
     } else {
-        write_error(doc, outcome);
-        doc_text(doc, STYLE_PLAIN,
-                 outcome->stage == STAGE_REFUSED   ? " at launch"
-                 : outcome->stage == STAGE_FAULTED ? " at synchronisation"
-                                                   : "");
+        doc_text(doc, STYLE_STRONG,
+                 outcome->stage == STAGE_REFUSED   ? "refused at launch"
+                 : outcome->stage == STAGE_FAULTED ? "failed at synchronisation"
+                                                   : "no error");
     }
     doc_text(doc, STYLE_PLAIN, ", ");
     doc_text(doc, experiment->as_predicted ? STYLE_GOOD : STYLE_BAD,
              experiment->as_predicted ? "as predicted" : "NOT as predicted");
     doc_text(doc, STYLE_PLAIN, "\n");
+    if (outcome->error)
+        write_error(doc, outcome);
     if (outcome->optin_error) {
         start_row(doc, "opt-in");
         check_write_error(doc, (int)outcome->optin_error);

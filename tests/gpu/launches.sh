@@ -73,11 +73,11 @@ test_data_too_large_is_refused() {
 
 test_boundaries() {
     {
-        for stack in 1024 400000 {523000..524288..184} 524289 600000; do
+        for stack in 1024 400000 523712 523713 523728 524288 600000; do
             echo "run stack=$stack"
         done
         for launch in 'grid=-1' 'grid=4294967297' 'smem=4294967296' 'smem=-1' 'optin=0 smem=1' \
-            'optin=-1 smem=1' 'optin=-2 smem=1' 'optin=1M' 'static=49152' 'static=49153' \
+            'optin=-1 smem=1' 'optin=-2 smem=1' 'optin=1M' 'static=49152' 'static=49153' 'static=1M' \
             'static=49152 smem=1' 'params=4096' 'params=32764' 'params=32765' 'regs=255' 'regs=1' \
             'bounds=1 block=2' 'bounds=1024 block=1024' 'bounds=2048 block=1024' 'cluster=0' \
             'cluster=0,0,0' 'cluster=1' 'grid=2 cluster=2,0,1' 'stack=600000 block=1025' \

@@ -35,7 +35,10 @@ TEST(each_fault_is_reported_once_and_no_consequence)
         {"smem=1K optin=232449", "optin-refused"},
         {"static=49153", "smem-static"},
         {"static=100K arch=sm_90a", ""},
+        {"static=100K arch=compute_90", ""},
         {"gpu=gtx275 smem=16384", "smem-limit"},
+        {"stack=523712", ""},
+        {"stack=523713", "stack"},
         {"params=32764", ""},
         {"params=4097 gpu=p100", "params"},
         {"arch=sm_80", "no-image"},
@@ -75,6 +78,8 @@ TEST(errors_depend_on_the_runtime)
     assert_int_equal(verdict_error(&judged.verdict, API_CUDA13), ERROR_INVALID_VALUE);
     support_judge(&judged, "block=1025 gpu=v100");
     assert_int_equal(verdict_error(&judged.verdict, API_CUDA13), ERROR_NONE_REPORTED);
+    support_judge(&judged, "block=1024 regs=100 stack=600000");
+    assert_int_equal(verdict_error(&judged.verdict, API_CUDA13), ERROR_INVALID_VALUE);
     support_judge(&judged, "block=1025 static=64K");
     assert_int_equal(verdict_error(&judged.verdict, API_DRIVER), ERROR_NONE_REPORTED);
 }

@@ -32,6 +32,7 @@ typedef struct {
 
     int predicted; /* an error code, or ERROR_NONE_REPORTED if the compiler refuses */
     bool predicts_fault;
+    bool laxer_compiler; /* the driver built a kernel that nvcc would refuse */
     Answer verified, counts_agree;
     bool as_predicted;
 } Experiment;

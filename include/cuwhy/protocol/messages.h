@@ -70,7 +70,8 @@ typedef struct {
 
 typedef struct {
     int64_t stage, error, optin_error, runtime;
-    int64_t loaded; /* `kernel` was read back from the driver */
+    int64_t through_driver; /* the launch went to the driver API, not to the runtime */
+    int64_t loaded;         /* `kernel` was read back from the driver */
     Resources kernel;
     int64_t resident_clusters;                /* for a cooperative launch with clusters */
     double needed_bytes, free_bytes, seconds; /* an estimate for STAGE_TOO_LONG */
