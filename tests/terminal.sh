@@ -43,6 +43,7 @@ worker_pid() { pgrep -P "$(cuwhy_pid)"; }
 # cuwhy has gone with this status, and has left the terminal as a shell needs it.
 has_left() {
     loses 'F10 Quit'
+    # shellcheck disable=SC2016 # the shell in the terminal expands it
     enter 'echo "status $?, $(stty -a | grep -cE "[^-]icanon.* echo ") sane"'
     sees "status $1, 1 sane"
     [[ $(tm display -p '#{alternate_on}') == 0 ]] || fail "still on the alternate screen"

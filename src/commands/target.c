@@ -132,8 +132,8 @@ Status target_settle(Session *session, Problem *problem)
     }
     profile_find(DEFAULT_PROFILE, &state->gpu, &(ProfileMatches){0});
     doc_text(&session->doc, STYLE_WARN, "No GPU");
-    doc_put(&session->doc, STYLE_PLAIN, ": %s; using the built-in %s profile\n",
-            session->devices.reason, DEFAULT_PROFILE);
+    doc_put(&session->doc, STYLE_PLAIN, ": %s; using the %s profile\n", session->devices.reason,
+            DEFAULT_PROFILE);
     session_show(session, TONE_ASIDE);
     return STATUS_FINE;
 }

@@ -10,7 +10,7 @@ void setup_diagnose(const SetupFacts *facts, char *reason, size_t size)
 {
     const CudaError *error = error_find(facts->error);
     if (!facts->has_library)
-        util_copy(reason, size, "the NVIDIA driver is not installed (libcuda.so.1 does not load)");
+        util_copy(reason, size, "no NVIDIA driver (libcuda.so.1 is missing)");
     else if (facts->error == ERROR_STUB_LIBRARY)
         util_format(reason, size, "%s is the toolkit's stub; take its folder off the library path",
                     facts->library);

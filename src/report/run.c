@@ -147,7 +147,7 @@ static void write_data(Doc *doc, const Experiment *experiment)
         const Coverage *coverage = &experiment->verdict.coverage;
         doc_put(doc, STYLE_GOOD, "all %s verified",
                 coverage->known ? number_of(coverage->elements, cell).s : "of it");
-        doc_text(doc, STYLE_PLAIN, ": each written once, nothing else changed");
+        doc_text(doc, STYLE_PLAIN, ", each written once");
     }
     const char *separator = "";
     for (size_t i = 0; i < COUNT_OF(harms); i++) {

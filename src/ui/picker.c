@@ -12,6 +12,7 @@
 
 typedef struct {
     const Session *session;
+    const Launch *launch;
     char filter[40];
     Gpu *gpus;
     int count, chosen, top;
@@ -52,7 +53,7 @@ static void fill(Picker *picker)
 static void write_row(Doc *doc, const Picker *picker, int index)
 {
     const Gpu *gpu = &picker->gpus[index];
-    const Launch *launch = &picker->session->state.launch;
+    const Launch *launch = picker->launch;
     const bool chosen = index == picker->chosen;
     doc_clip(doc);
     doc_text(doc, STYLE_STRONG, chosen ? " ▶ " : "   ");
@@ -83,7 +84,7 @@ static void draw(Picker *picker)
     doc_put(&doc, STYLE_PLAIN, "%s\n", picker->filter);
     doc_clip(&doc);
     doc_put(&doc, STYLE_FAINT, "   %-18s%-35s%-6s%s\n", "gpu=", "built-in, unless detected", "CC",
-            picker->session->state.launch.given ? "your launch" : "");
+            picker->launch->given ? "your launch" : "");
     for (int i = picker->top; i < picker->count && i < picker->top + rows; i++)
         write_row(&doc, picker, i);
     doc_text(&doc, STYLE_PLAIN, picker->count ? "" : "   No GPU fits those words\n");
@@ -117,9 +118,9 @@ static void obey(Picker *picker, int key)
     }
 }
 
-bool picker_choose(const Session *session, Gpu *chosen)
+bool picker_choose(const Session *session, const Launch *launch, Gpu *chosen)
 {
-    Picker picker = {.session = session};
+    Picker picker = {.session = session, .launch = launch};
     picker.gpus = util_resize(
         NULL, ((size_t)session->devices.count + card_count + capability_count) * sizeof(Gpu));
     fill(&picker);

@@ -107,7 +107,8 @@ static void run_text(const char *text)
     screen.drawn_at = util_now();
     script_run_text(session, text);
     Gpu chosen;
-    if (session->wish == WISH_PICK_GPU && picker_choose(session, &chosen)) {
+    if (session->wish == WISH_PICK_GPU &&
+        picker_choose(session, &screen.view.shown.launch, &chosen)) {
         char line[sizeof chosen.id + 8];
         util_format(line, sizeof line, "gpu %s", chosen.id);
         dispatch_line(session, line);

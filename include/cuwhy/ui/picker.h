@@ -5,6 +5,6 @@
 #include "cuwhy/commands/session.h"
 
 /* Takes over the screen. Returns whether a GPU was chosen. */
-bool picker_choose(const Session *session, Gpu *chosen);
+bool picker_choose(const Session *session, const Launch *launch, Gpu *chosen);
 
 #endif
