@@ -58,6 +58,8 @@ $(BUILD)/obj/%.c.o: %.c | $(FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) $(if $(filter src/%,$<),,$(CUDA_INCLUDES)) -c -o $@ $<
 
+$(BUILD)/obj/src/learn/course.c.o: src/learn/course.txt
+
 $(BUILD)/obj/%.cu.o: %.cu | $(FIRST)
 	@mkdir -p $(@D)
 	'$(NVCC)' $(NVCCFLAGS) -Iinclude -MMD -MP -c -o $@ $<
@@ -87,24 +89,25 @@ lint: $(TIDY)
 	mandoc -T lint -W warning man/*
 
 tidy/%.c:
-	clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(CUDA_INCLUDES)
+	clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(CUDA_INCLUDES) -fno-caret-diagnostics
 
 tidy/%.cu:
 	clang-tidy --quiet $*.cu -- -Iinclude -x cuda --cuda-host-only -nocudainc -nocudalib \
-	    -Wno-unknown-cuda-version -include tests/lint/cuda_keywords.h
+	    -Wno-unknown-cuda-version -fno-caret-diagnostics -include tests/lint/cuda_keywords.h
 
 ROOT = $(DESTDIR)$(PREFIX)
 
 install: all
 	install -D -m 755 $(BUILD)/cuwhy '$(ROOT)/bin/cuwhy'
 	install -D -m 644 man/cuwhy.1 '$(ROOT)/share/man/man1/cuwhy.1'
+	install -D -m 644 man/cuwhy-lessons.5 '$(ROOT)/share/man/man5/cuwhy-lessons.5'
 	install -D -m 644 man/cuwhy-rules.7 '$(ROOT)/share/man/man7/cuwhy-rules.7'
 	if [ -e $(BUILD)/cuwhy-gpu ]; then \
 	    install -D -m 755 $(BUILD)/cuwhy-gpu '$(ROOT)/libexec/cuwhy/cuwhy-gpu'; fi
 
 uninstall:
-	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/libexec/cuwhy/cuwhy-gpu' \
-	    '$(ROOT)/share/man/man1/cuwhy.1' '$(ROOT)/share/man/man7/cuwhy-rules.7'
+	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/libexec/cuwhy/cuwhy-gpu' '$(ROOT)/share/man/man1/cuwhy.1' \
+	    '$(ROOT)/share/man/man5/cuwhy-lessons.5' '$(ROOT)/share/man/man7/cuwhy-rules.7'
 	if [ -d '$(ROOT)/libexec/cuwhy' ]; then rmdir '$(ROOT)/libexec/cuwhy'; fi
 
 clean:

@@ -3,10 +3,19 @@
 
 tm() { tmux -u -S "$HOME/tmux" -f /dev/null "$@"; }
 
+# cuwhy is killed first: the SIGCONT of a hang-up can deadlock LeakSanitizer as it exits.
+close_shell() {
+    local shell
+    if shell=$(tm display -p '#{pane_pid}' 2>/dev/null); then
+        pkill -KILL -P "$shell" || true
+        tm kill-server
+    fi
+}
+
 # open_shell COLUMNS ROWS
 open_shell() {
     command -v tmux >/dev/null || skip "tmux is not installed"
-    trap 'tm kill-server 2>/dev/null' EXIT
+    trap close_shell EXIT
     touch "$HOME/inputrc"
     export INPUTRC=$HOME/inputrc HISTFILE=/dev/null CUWHY
     tm new-session -d -x "$1" -y "$2" "PS1='shell$ ' bash --norc --noprofile"

@@ -13,10 +13,11 @@ static bool is_assignment(const Line *line, int word)
     return length > 0 && key[length + strspn(key + length, " ")] == '=';
 }
 
-/* In free text, such as a pasted error or a file's name, only a real key starts the settings. */
+/* In free text, such as a pasted error or a lesson's name, only a real key=value starts the
+ * settings. */
 static bool starts_settings(const Call *call, int word)
 {
-    if (call->command->takes != TAKES_WORDS)
+    if (call->command->takes != TAKES_WORDS && call->command->offer != OFFER_LESSONS)
         return settings_start_at(&call->line, word);
     const char *key = call->line.text + call->line.words[word].span.start;
     const size_t length = line_name_length(key);
@@ -67,7 +68,7 @@ static bool read_settings(Call *call, int first, Launch *launch)
     return settings_read(line, first, line->count, launch, &call->edits, &call->problem);
 }
 
-bool call_read(Call *call, State *state)
+bool call_read(Call *call, const Lesson *lesson, State *state)
 {
     const Line *line = &call->line;
     call->command = NULL;
@@ -96,12 +97,16 @@ bool call_read(Call *call, State *state)
         return refuse_word(call, word);
 
     const bool is_new = named && named->takes == TAKES_LAUNCH;
-    if (is_new)
-        state->launch = launch_default();
+    if (is_new) {
+        const Launch defaults = launch_default();
+        launch_take(&state->launch, &defaults, ~lesson_locks(lesson));
+    }
     if (!read_settings(call, word, &state->launch))
         return false;
     if (is_new && !call->edits.named)
         state->launch = call->before;
+    if (!lesson_allows(lesson, &state->launch, &call->problem))
+        return false;
     const char *conflict = launch_conflict(&state->launch);
     return !conflict ||
            problem_set(&call->problem,

@@ -1,6 +1,7 @@
 /* check: judges the launch. */
 #include "cuwhy/commands/table.h"
 
+#include "cuwhy/commands/classroom.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/json.h"
 
@@ -28,8 +29,10 @@ Status command_check(Call *call)
     } else {
         if (session->frontend.interactive)
             write_dropped(&session->doc, call);
-        check_write(&session->doc, &verdict, &repair);
+        /* In a lesson the repair would be the answer. */
+        check_write(&session->doc, &verdict, session->lesson ? NULL : &repair);
         session_show(session, TONE_RESULT);
     }
+    classroom_mark(session, &verdict);
     return verdict_is_sound(&verdict) ? STATUS_FINE : STATUS_FOUND;
 }

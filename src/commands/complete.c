@@ -38,6 +38,21 @@ static void offer_gpus(const Completion *completion)
         offer(completion, arch_text(&(Arch){.cc = (int16_t)capability_table[i].cc}).s, "");
 }
 
+static void offer_lessons(const Completion *completion)
+{
+    const Course *open = &completion->session->course;
+    Course builtin = {0};
+    Problem problem;
+    if (open->count == 0)
+        course_read(&builtin, "", course_builtin_text, strlen(course_builtin_text), &problem);
+    const Course *course = open->count ? open : &builtin;
+    for (const char *const *word = course_reserved_words; *word; word++)
+        offer(completion, *word, "");
+    for (int i = 0; i < course->count; i++)
+        offer(completion, course->lessons[i].name, "");
+    course_free(&builtin);
+}
+
 static void offer_words(const Completion *completion, Offer what)
 {
     if (what == OFFER_GPUS)
@@ -49,6 +64,8 @@ static void offer_words(const Completion *completion, Offer what)
     for (size_t i = 0; what == OFFER_TOPICS && strlen(completion->typed) > 1 && i < error_count;
          i++)
         offer(completion, error_table[i].name, "");
+    if (what == OFFER_LESSONS)
+        offer_lessons(completion);
     for (size_t i = 0; what == OFFER_COMMANDS && i < command_count; i++)
         offer(completion, command_table[i].name, "");
 }
@@ -87,6 +104,8 @@ bool complete_line(const Session *session, const char *line, Text *candidates)
     const bool is_first = line + strlen(name.s) + strspn(line + strlen(name.s), " ") == word;
     if (command && (is_first || command->most_words > 1))
         offer_words(&completion, command->offer);
+    if (command && command->offer == OFFER_LESSONS && is_first)
+        return true;
     /* After "run co", copy3D is meant rather than coop. */
     if ((!command || command->takes >= TAKES_SETTINGS) && candidates->length == 0) {
         offer(&completion, "gpu", "=");

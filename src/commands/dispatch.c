@@ -9,7 +9,7 @@
 static Status perform(Call *call)
 {
     Session *session = call->session;
-    if (!call_read(call, &session->state))
+    if (!call_read(call, session->lesson, &session->state))
         return STATUS_NOT_UNDERSTOOD;
     if (!call->command)
         return STATUS_FINE;
@@ -54,6 +54,7 @@ Status dispatch_line(Session *session, const char *text)
 {
     Call call;
     start_call(&call, session);
+    session->wish = WISH_NONE;
     session_echo(session, text);
     return dispatch(&call, line_split(&call.line, text, &call.problem));
 }
@@ -81,7 +82,7 @@ bool dispatch_preview(const Session *session, const char *text, State *state)
     Call call;
     Text name = {0};
     *state = session->state;
-    if (!line_split(&call.line, text, &call.problem) || !call_read(&call, state))
+    if (!line_split(&call.line, text, &call.problem) || !call_read(&call, session->lesson, state))
         return false;
     if (call.command && call.command->run == command_gpu)
         call_join(&call, &name);

@@ -2,6 +2,7 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/base/nearest.h"
+#include "cuwhy/commands/classroom.h"
 #include "cuwhy/commands/target.h"
 #include "cuwhy/model/setup.h"
 #include "cuwhy/report/json.h"
@@ -56,6 +57,12 @@ Status command_run(Call *call)
     }
     experiment_assess(&experiment);
     show(session, &experiment);
+    if (session->lesson) {
+        Verdict typed;
+        verdict_judge_quietly(&typed, &session->state.gpu, &session->state.launch);
+        if (verdict_is_sound(&typed))
+            classroom_mark(session, &typed);
+    }
     if (outcome->stage == STAGE_UNUSABLE)
         return STATUS_NO_GPU;
     return experiment_passed(&experiment) ? STATUS_FINE : STATUS_FOUND;

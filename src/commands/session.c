@@ -16,6 +16,8 @@ void session_start(Session *session, bool json)
 void session_end(Session *session)
 {
     devices_free(&session->devices);
+    course_free(&session->course);
+    text_free(&session->unsaved_progress);
     doc_free(&session->doc);
     doc_free(&session->transcript);
 }

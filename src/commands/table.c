@@ -25,6 +25,37 @@ const Command command_table[] = {
      "Alone, it explains what is wrong with the current launch; explain rules lists the rules.\n"
      " explain invalid configuration argument\n"
      " explain z is always 0"},
+    {"fix", "", command_fix, TAKES_SETTINGS, OFFER_NOTHING, 0, true,
+     "the nearest launch that works, with code to paste",
+     "It removes every error and hazard, does the same work, and becomes the current launch. If "
+     "nothing can help, it says what must shrink and which GPUs would take the kernel.\n"
+     " fix grid=64,64 block=32,32,2"},
+    {"plan", "size=SIZE", command_plan, TAKES_SETTINGS, OFFER_NOTHING, 0, true,
+     "a good launch for this data",
+     "It allows for the kernel's registers and shared memory, and becomes the current launch.\n"
+     " plan size=1920,1080 regs=64"},
+    {"map", "[LAYER]", command_map, TAKES_SETTINGS, OFFER_NOTHING, 1, true,
+     "a picture of the blocks over the data",
+     "It shows the first layer that goes wrong, unless you name one. On the full screen, keys "
+     "move, zoom and pick a thread.\n"
+     " map grid=33,33 block=16,16 size=514,514 guard=off"},
+    {"thread", "BLOCK THREAD", command_thread, TAKES_SETTINGS, OFFER_NOTHING, 8, true,
+     "one thread's index arithmetic, warp and lane",
+     "BLOCK is its blockIdx and THREAD its threadIdx, each counted from 0.\n"
+     " thread 32,0 2,0 grid=33,33 block=16,16 size=514,514"},
+    {"occupancy", "", command_occupancy, TAKES_SETTINGS, OFFER_NOTHING, 0, true,
+     "what limits the blocks on an SM, with charts", " occupancy block=256 regs=72 smem=16K"},
+    {"compare", "[GPU]...", command_compare, TAKES_SETTINGS, OFFER_GPUS, WORD_LIMIT, false,
+     "this launch on other GPUs, or on every generation",
+     " compare t4 a100 rtx4090 block=256 smem=96K optin=96K"},
+    {"learn", "[LESSON|FILE]", command_learn, TAKES_SETTINGS, OFFER_LESSONS, 2, false,
+     "a short course, which needs no GPU",
+     "Alone, it lists the lessons or tells the open one again. Answer by changing the launch; any "
+     "launch that meets the goal passes.\n"
+     " learn next      open the next lesson; a name or a number opens another\n"
+     " learn hint      also learn answer, and learn stop\n"
+     " learn list      your progress; learn reset forgets it\n"
+     " learn FILE      a teacher's own course; learn builtin returns"},
     {"gpus", "[WORDS]", command_gpus, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "the detected GPUs and the built-in profiles",
      "With words, it lists the built-in cards that they fit.\n"

@@ -99,12 +99,16 @@ Status target_choose(Session *session, const char *name, Span span, Problem *pro
 {
     State *state = &session->state;
     if (strcasecmp(name, "none") == 0) {
+        if (!lesson_allows_gpu(session->lesson, NULL, problem))
+            return STATUS_NOT_UNDERSTOOD;
         state->has_gpu = state->gpu_denied = false;
         return target_settle(session, problem);
     }
     Gpu gpu;
     const Status status = target_find(session, name, span, &gpu, problem);
     if (status == STATUS_FINE) {
+        if (!lesson_allows_gpu(session->lesson, &gpu, problem))
+            return STATUS_NOT_UNDERSTOOD;
         state->gpu = gpu;
         state->has_gpu = true;
         state->gpu_denied = false;

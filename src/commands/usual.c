@@ -76,7 +76,7 @@ Status command_reset(Call *call)
 {
     Launch *launch = &call->session->state.launch;
     const Launch defaults = launch_default();
-    launch_take(launch, &defaults, ~call->edits.named);
+    launch_take(launch, &defaults, ~(call->edits.named | lesson_locks(call->session->lesson)));
     if (call->session->frontend.interactive)
         session_tell(call->session, "The launch is back to its defaults");
     return STATUS_FINE;

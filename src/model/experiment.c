@@ -27,21 +27,6 @@ Kernel kernel_find(const char *name)
     return kernel;
 }
 
-/* The data is as large as the launch was meant to be, whatever a wrapper drops. */
-static void size_by_extent(Launch *launch)
-{
-    Launch whole = *launch;
-    whole.dropz = false;
-    const Shape shape = shape_of(&whole);
-    Wide size[3];
-    for (int axis = 0; axis < 3; axis++)
-        size[axis] = number_min(number_max(shape.extent[axis], 1) + 2 * launch_ghost(launch, axis),
-                                INT64_MAX);
-    launch_set_axes(launch, SET_SIZE, size);
-    if (launch->pitch < size[0])
-        launch_unset(launch, SET_PITCH);
-}
-
 static void adapt_to_data(Experiment *experiment, const Gpu *gpu)
 {
     Launch *launch = &experiment->launch;
@@ -51,7 +36,7 @@ static void adapt_to_data(Experiment *experiment, const Gpu *gpu)
             launch_set_axes(launch, SET_GHOST, (Wide[3]){1, GHOST_LIKE_X, GHOST_LIKE_X});
     }
     if (!launch_has(launch, SET_SIZE))
-        size_by_extent(launch);
+        shape_imply_size(launch);
     verdict_judge_quietly(&experiment->verdict, gpu, launch);
     if (verdict_has(&experiment->verdict, RULE_INDEX_OVERFLOW)) {
         experiment->set_aside |= launch->given & SETTING_BIT(SET_INDEXTYPE);

@@ -190,6 +190,38 @@ static Span write_value(Text *text, const Launch *launch, SettingId id, int mark
     return span.end ? span : (Span){span.start, text->length};
 }
 
+/* As text, with what is implied spelled out. */
+static void write_meaning(Text *text, const Launch *launch, SettingId id)
+{
+    text_cut(text, 0);
+    if (id == SET_PITCH)
+        text_add(text, number_text(launch_pitch(launch)).s);
+    else if (id == SET_GHOST)
+        text_add(text, number_point((Wide[3]){launch_ghost(launch, 0), launch_ghost(launch, 1),
+                                              launch_ghost(launch, 2)})
+                           .s);
+    else if (id == SET_OPTIN || id == SET_SIZE ? launch_has(launch, id) : true)
+        write_value(text, launch, id, ALL_AXES);
+}
+
+SettingId launch_difference(const Launch *a, const Launch *b, uint32_t mask)
+{
+    Text first = {0};
+    Text second = {0};
+    SettingId id = 0;
+    for (; id < SETTING_COUNT; id++) {
+        if (!(mask & SETTING_BIT(id)))
+            continue;
+        write_meaning(&first, a, id);
+        write_meaning(&second, b, id);
+        if (strcmp(text_string(&first), text_string(&second)) != 0)
+            break;
+    }
+    text_free(&first);
+    text_free(&second);
+    return id;
+}
+
 Span launch_write(Text *text, const Launch *launch, uint32_t mask, Part part)
 {
     Span found = {0, 0};

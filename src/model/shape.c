@@ -30,6 +30,20 @@ Shape shape_of(const Launch *launch)
     return shape;
 }
 
+void shape_imply_size(Launch *launch)
+{
+    Launch whole = *launch;
+    whole.dropz = false;
+    const Shape shape = shape_of(&whole);
+    Wide size[3];
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] = number_min(number_max(shape.extent[axis], 1) + 2 * launch_ghost(launch, axis),
+                                INT64_MAX);
+    launch_set_axes(launch, SET_SIZE, size);
+    if (launch->pitch < size[0])
+        launch_unset(launch, SET_PITCH);
+}
+
 const char *shape_axis_name(int axis)
 {
     static const char *const names[] = {"x", "y", "z"};

@@ -215,7 +215,8 @@ void check_write(Doc *doc, const Verdict *verdict, const Repair *repair)
         doc_remark(doc, "not certain", "%s", verdict->doubt);
     if (verdict_is_sound(verdict))
         return;
-    write_help(doc, verdict, repair);
+    if (repair)
+        write_help(doc, verdict, repair);
     if (verdict_is_legal(verdict))
         doc_text(doc, STYLE_PLAIN,
                  "CUDA reports no error at the launch, which is within every limit\n");

@@ -8,9 +8,10 @@
 
 static const Key keys[] = {
     {"kf1", "F1", "Help", "help", false, 0},     {"kf2", "F2", "GPUs", "gpu", false, 0},
-    {"kf3", "F3", "Limits", "limits", false, 0}, {"kf5", "F5", "Run", "run", true, 0},
-    {"kf10", "F10", "Quit", "quit", false, 0},   {"kpp", NULL, NULL, NULL, false, -1},
-    {"knp", NULL, NULL, NULL, false, 1},
+    {"kf3", "F3", "Limits", "limits", false, 0}, {"kf4", "F4", "Map", "map", true, 0},
+    {"kf5", "F5", "Run", "run", true, 0},        {"kf6", "F6", "Fix", "fix", true, 0},
+    {"kf7", "F7", "Learn", "learn", false, 0},   {"kf10", "F10", "Quit", "quit", false, 0},
+    {"kpp", NULL, NULL, NULL, false, -1},        {"knp", NULL, NULL, NULL, false, 1},
 };
 
 static const Key *pressed;
@@ -35,13 +36,6 @@ static int redraw(int count, int last_byte)
     return clearok(curscr, TRUE);
 }
 
-static int ignore(int count, int last_byte)
-{
-    (void)count;
-    (void)last_byte;
-    return 0;
-}
-
 static void bind(const char *sequence, rl_command_func_t *function)
 {
     Keymap maps[] = {emacs_standard_keymap, vi_insertion_keymap, vi_movement_keymap};
@@ -53,7 +47,6 @@ void keys_bind(void)
 {
     /* Or a key that is bound to nothing would leave its tail in the line. */
     bind("\033[", rl_skip_csi_sequence);
-    bind("\033OS", ignore);
     bind("\f", redraw);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         bind(tigetstr(keys[i].capability), press);

@@ -8,6 +8,7 @@
 #include "cuwhy/commands/script.h"
 #include "cuwhy/commands/target.h"
 #include "cuwhy/ui/editor.h"
+#include "cuwhy/ui/explorer.h"
 #include "cuwhy/ui/keys.h"
 #include "cuwhy/ui/picker.h"
 #include "cuwhy/ui/signals.h"
@@ -35,7 +36,7 @@ static void draw(void)
 
 static void show(const Doc *doc, Tone tone)
 {
-    if (tone == TONE_ECHO)
+    if (tone == TONE_ECHO || tone == TONE_HEADLINE)
         pager_begin_answer(&screen.view.pager);
     pager_add(&screen.view.pager, doc);
 }
@@ -47,6 +48,7 @@ static bool wait_for(int fd, int milliseconds, const char *doing)
     terminal_obey_signals();
     if (util_now() - screen.drawn_at > 0.09) {
         screen.view.shown = screen.session->state;
+        screen.view.lesson = screen.session->lesson;
         screen.view.busy = doing;
         draw();
         screen.view.busy = NULL;
@@ -99,6 +101,18 @@ static void greet(void)
     doc_free(&doc);
 }
 
+static void explore(Session *session)
+{
+    Atlas atlas;
+    ThreadId id;
+    if (atlas_open(&atlas, &session->state.launch) || !explorer_run(&atlas, session->map_at, &id))
+        return;
+    char line[2 * sizeof(Label) + 16];
+    util_format(line, sizeof line, "thread %s %s", number_point(id.block).s,
+                number_point(id.thread).s);
+    dispatch_line(session, line);
+}
+
 static void run_text(const char *text)
 {
     Session *session = screen.session;
@@ -113,9 +127,12 @@ static void run_text(const char *text)
         util_format(line, sizeof line, "gpu %s", chosen.id);
         dispatch_line(session, line);
     }
+    if (session->wish == WISH_MAP)
+        explore(session);
     if (session->wish == WISH_CLEAR)
         pager_clear(&screen.view.pager);
-    screen.view.reading = session->wish == WISH_ROOM;
+    screen.view.reading = session->wish == WISH_ROOM || session->wish == WISH_MAP;
+    screen.view.lesson = session->lesson;
     screen.view.shown = session->state;
 }
 

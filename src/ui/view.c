@@ -1,9 +1,12 @@
 /* The prompt gets its rows first; the panel, the header and the key bar give way in that order. */
 #include "cuwhy/ui/view.h"
 
+#include "cuwhy/commands/classroom.h"
 #include "cuwhy/model/profiles.h"
+#include "cuwhy/report/charts.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/limits.h"
+#include "cuwhy/report/map.h"
 #include "cuwhy/report/panel.h"
 #include "cuwhy/ui/input.h"
 #include "cuwhy/ui/keys.h"
@@ -52,10 +55,28 @@ static void draw_border_label(Doc *doc, int left, Style style, const char *label
     draw_and_clear((Area){1, left, 1, COLS - left}, doc);
 }
 
+/* The map if there is data to draw, and otherwise the occupancy chart. */
+static void draw_side(Doc *doc, const Verdict *verdict, Area area)
+{
+    const Area inside = {area.top + 1, area.left + 2, area.rows - 2, area.columns - 4};
+    Atlas atlas;
+    const bool mapped =
+        launch_has(verdict->launch, SET_SIZE) && !atlas_open(&atlas, verdict->launch);
+    draw_box(doc, area, mapped ? "Map" : "Occupancy by threads a block");
+    if (mapped)
+        map_write_small(doc, &atlas, inside.columns, inside.rows);
+    else
+        charts_write_small(doc, verdict, inside.rows);
+    draw_and_clear(inside, doc);
+}
+
 /* Returns the rows that it took. */
 static int draw_panel(Doc *doc, const Verdict *verdict, int most)
 {
-    const int width = COLS;
+    const int side = COLS >= 80 + CHART_WIDTH + 3
+                         ? (int)number_max(CHART_WIDTH + 4, number_min(COLS - 96, 72))
+                         : 0;
+    const int width = COLS - side;
     Doc inside = {0};
     panel_write(&inside, verdict, width - 4, most - 2);
     const int rows = (int)number_min(terminal_measure(&inside, width - 4) + 2, most);
@@ -69,6 +90,8 @@ static int draw_panel(Doc *doc, const Verdict *verdict, int most)
                       check_word(verdict));
     terminal_draw((Area){2, 2, rows - 2, width - 4}, &inside);
     doc_free(&inside);
+    if (side)
+        draw_side(doc, verdict, (Area){1, width, rows, side});
     return rows;
 }
 
@@ -119,6 +142,14 @@ void view_draw(View *view)
     end = view->busy ? draw_busy(&doc, view->busy, end) : input_draw(end, LINES / 6);
     const int cursor_y = getcury(stdscr);
     const int cursor_x = getcurx(stdscr);
+    if (view->lesson && !view->reading && end > 8) {
+        doc_text(&doc, STYLE_WARN, "Goal: ");
+        doc_hang(&doc);
+        classroom_write_goal(&doc, view->lesson);
+        const int rows = (int)number_min(terminal_measure(&doc, width), 2);
+        end -= rows;
+        draw_and_clear((Area){end, margin, rows, width}, &doc);
+    }
     const int top = draw_top(view, &doc, end);
     const int choices = (int)number_min(terminal_measure(&view->choices, width), end - top);
     end -= terminal_draw((Area){end - choices, margin, choices, width}, &view->choices);

@@ -93,6 +93,15 @@ static int write_script(int lines)
     return fd;
 }
 
+/* Coverage is computed, so the largest launch costs what the smallest does. */
+static void bench_coverage(void)
+{
+    const Cost cost = run_often("check gpu=h100 grid=2147483647,65535,65535 block=16,8,8 guard=off "
+                                "size=30000000000,500000,500000 pitch=30000000007",
+                                21);
+    report("coverage of 2^73 threads, whole process", cost.seconds * 1000, "ms", '<', 50);
+}
+
 static void bench_script(void)
 {
     enum { SHORT = 50000, LONG = 500000 };
@@ -164,6 +173,7 @@ int main(int count, char **arguments)
     program = arguments[1];
     setenv("LC_ALL", "C.UTF-8", 1);
     bench_one_shot();
+    bench_coverage();
     bench_script();
     bench_keystrokes();
     bench_gpu();

@@ -123,6 +123,41 @@ test_the_picker() {
     sees 'GeForce GTX 275 · CC 1.3' 'grid.z is 256'
 }
 
+test_the_map_moves_zooms_and_picks() {
+    open_cuwhy 80 24 --gpu=t4
+    types 'check grid=33,33,2 block=16,16 size=514,514,2 guard=off'
+    press F4
+    sees '@ (514, 0, 0): overrun' 'worst of 8 × 32'
+    press Left Down NPage
+    sees '@ (506, 32, 1): covered; thread (10, 0, 0) of block (31, 2, 1)'
+    press + + +
+    sees 'worst of 1 × 4'
+    press Enter
+    sees 'is lane 10 of warp 0'
+    press F6
+    sees FIXED 'if (x < width'
+}
+
+test_a_wide_screen_has_a_picture_beside_the_panel() {
+    open_cuwhy 160 50 --gpu=t4
+    types block=256
+    sees 'Occupancy by threads a block'
+    types ' size=1000'
+    sees ' Map ' '????'
+}
+
+test_a_lesson_on_the_screen() {
+    open_cuwhy 80 24
+    press F7
+    sees '0 of 11 lessons passed'
+    enter 'learn next'
+    sees 'Lesson 1 of 11' 'Tesla T4' Locked
+    types grid=4
+    sees 'Goal: ' ' LEGAL '
+    press Enter
+    sees PASSED
+}
+
 test_resizing() {
     open_cuwhy 80 24 --gpu=t4
     enter 'explain block-limit'
@@ -176,6 +211,24 @@ test_every_exit_restores_the_terminal() {
         sees 'F10 Quit'
         kill "-${pair%:*}" "$(cuwhy_pid)"
         has_left "${pair#*:}"
+    done
+}
+
+is_gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
+
+test_a_hang_up_leaves_no_process() {
+    export ASAN_OPTIONS=detect_leaks=0
+    use_worker one hang-running
+    local line pids pid
+    for line in check 'run timeout=50' map gpu; do
+        rm -f reformed tmux
+        open_cuwhy 80 24
+        sees detected
+        pids="$(cuwhy_pid) $(worker_pid)"
+        enter "$line"
+        sleep 0.2
+        tm kill-server
+        for pid in $pids; do eventually is_gone "$pid"; done
     done
 }
 

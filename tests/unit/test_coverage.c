@@ -1,6 +1,8 @@
 /* The closed forms against a walk over every thread. */
 #include "support.h"
 
+#include "cuwhy/model/atlas.h"
+
 #include <string.h>
 
 enum { CELL_LIMIT = 32 * 12 * 8 };
@@ -116,6 +118,46 @@ TEST(it_equals_a_brute_force_count)
     }
 }
 
+static Region walk_box(const Atlas *atlas, const Wide from[3], const Wide to[3],
+                       Wide counts[REGION_COUNT])
+{
+    Region worst = REGION_NOTHING;
+    for (Wide z = from[2]; z < to[2]; z++) {
+        for (Wide y = from[1]; y < to[1]; y++) {
+            for (Wide x = from[0]; x < to[0]; x++) {
+                const Region region = atlas_region(atlas, (Wide[3]){x, y, z});
+                worst = region > worst ? region : worst;
+                counts[region]++;
+            }
+        }
+    }
+    return worst;
+}
+
+TEST(the_map_agrees_with_the_counts_at_any_scale)
+{
+    for (int i = 0; i < 2000; i++) {
+        const Launch launch = random_launch();
+        Atlas atlas;
+        Wide counts[REGION_COUNT] = {0};
+        assert_null(atlas_open(&atlas, &launch));
+        const Coverage coverage = coverage_of(&launch, &atlas.shape);
+        walk_box(&atlas, (Wide[3]){0}, atlas.whole, counts);
+        assert_true(counts[REGION_MISSED] == coverage.missed);
+        assert_true(counts[REGION_OVERRUN] == coverage.past_end + coverage.onto_others);
+        assert_true(counts[REGION_OVERRUN] + counts[REGION_IDLE] == coverage.extra_threads);
+        for (int box = 0; box < 20; box++) {
+            Wide from[3];
+            Wide to[3];
+            for (int axis = 0; axis < 3; axis++) {
+                from[axis] = support_random(0, (int64_t)atlas.whole[axis] - 1);
+                to[axis] = from[axis] + support_random(1, 6);
+            }
+            assert_int_equal(atlas_worst(&atlas, from, to), walk_box(&atlas, from, to, counts));
+        }
+    }
+}
+
 TEST(the_classic_overrun)
 {
     static Case judged;
@@ -145,6 +187,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_equals_a_brute_force_count),
+        cmocka_unit_test(the_map_agrees_with_the_counts_at_any_scale),
         cmocka_unit_test(the_classic_overrun),
         cmocka_unit_test(an_index_overflows_exactly_at_its_limit),
     };

@@ -11,7 +11,7 @@ static State edited;
 static bool understands(const char *text)
 {
     edited = (State){.launch = launch_default()};
-    return line_split(&call.line, text, &call.problem) && call_read(&call, &edited);
+    return line_split(&call.line, text, &call.problem) && call_read(&call, NULL, &edited);
 }
 
 TEST(forms_that_mean_the_same)

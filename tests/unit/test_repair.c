@@ -1,8 +1,8 @@
 /* A repair is sound, does the same work, and is the one that a person would choose. */
 #include "support.h"
 
+#include "cuwhy/model/plan.h"
 #include "cuwhy/model/profiles.h"
-#include "cuwhy/model/repair.h"
 
 static Case judged;
 
@@ -109,10 +109,48 @@ TEST(every_repair_is_sound_on_every_gpu)
     }
 }
 
+TEST(plans_for_everyday_data)
+{
+    static const char *const cases[][2] = {
+        {"size=1000000", "grid=3907 block=256 size=1000000"},
+        {"size=1920,1080", "grid=60,135 block=32,8 size=1920,1080"},
+        {"size=10", "grid=1 block=32 size=10"},
+        {"size=256,256,256 gpu=gtx275", "grid=8,8192 block=32,8 size=256,256,256 fold=256"},
+        {"size=1000000 bounds=128", "grid=7813 block=128 bounds=128 size=1000000"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Repair plan;
+        support_judge(&judged, cases[i][0]);
+        plan_find(&plan, &judged.gpu, &judged.launch);
+        assert_string_equal(support_settings(&plan.launch), cases[i][1]);
+    }
+}
+
+TEST(every_plan_is_sound_and_covers_on_every_capability)
+{
+    for (size_t i = 0; i < 600 * capability_count; i++) {
+        profile_of_capability(capability_table[i % capability_count].cc, &judged.gpu);
+        judged.gpu.sm_count = PICK(UNKNOWN, 16, 132);
+        const Launch wanted = random_launch(&judged.gpu.limits);
+        if (!launch_has(&wanted, SET_SIZE))
+            continue;
+        Repair plan;
+        plan_find(&plan, &judged.gpu, &wanted);
+        verdict_judge(&judged.verdict, &judged.gpu, &plan.launch);
+        if (!plan.found || !verdict_is_sound(&judged.verdict))
+            fail_msg("gpu=%s %s: %s", judged.gpu.id, support_settings(&wanted), plan.obstacle);
+        assert_memory_equal(wanted.size, plan.launch.size, sizeof wanted.size);
+        assert_true(judged.verdict.coverage.known && judged.verdict.coverage.missed == 0);
+        assert_true(wanted.bounds == 1 || judged.verdict.shape.threads % WARP_SIZE == 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_classic_repairs),
+        cmocka_unit_test(plans_for_everyday_data),
+        cmocka_unit_test(every_plan_is_sound_and_covers_on_every_capability),
         cmocka_unit_test(every_repair_is_sound_on_every_gpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

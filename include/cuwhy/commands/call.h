@@ -5,6 +5,6 @@
 #include "cuwhy/commands/table.h"
 
 /* Reads `call->line` and edits `state`, but not its GPU. An empty line leaves no command. */
-bool call_read(Call *call, State *state);
+bool call_read(Call *call, const Lesson *lesson, State *state);
 
 #endif

@@ -3,7 +3,7 @@
 #define CUWHY_COMMANDS_SESSION_H
 
 #include "cuwhy/device/devices.h"
-#include "cuwhy/model/launch.h"
+#include "cuwhy/learn/course.h"
 #include "cuwhy/parse/line.h"
 #include "cuwhy/report/doc.h"
 
@@ -12,9 +12,10 @@ typedef enum { STATUS_FINE, STATUS_FOUND, STATUS_NOT_UNDERSTOOD, STATUS_NO_GPU }
 
 typedef enum {
     TONE_RESULT,
-    TONE_ECHO,  /* the line that is about to be answered */
-    TONE_JSON,  /* a line to write as it is */
-    TONE_ASIDE, /* not a result: standard error, where there is one */
+    TONE_HEADLINE, /* a result that matters more than the one before it */
+    TONE_ECHO,     /* the line that is about to be answered */
+    TONE_JSON,     /* a line to write as it is */
+    TONE_ASIDE,    /* not a result: standard error, where there is one */
 } Tone;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 } Frontend;
 
 /* What a command asks of an interactive front end. */
-typedef enum { WISH_NONE, WISH_QUIT, WISH_CLEAR, WISH_PICK_GPU, WISH_ROOM } Wish;
+typedef enum { WISH_NONE, WISH_QUIT, WISH_CLEAR, WISH_PICK_GPU, WISH_MAP, WISH_ROOM } Wish;
 
 /* All that a line can change, so that a line which is not understood can be taken back. */
 typedef struct {
@@ -51,12 +52,18 @@ typedef struct {
     Devices devices;
     Origin *origin;
 
+    Course course;                      /* empty until `learn` is first used */
+    const Lesson *lesson, *last_lesson; /* the open one, and the one just passed */
+    int hints_given;
+    Text unsaved_progress;
+
     Doc doc; /* the result that is being written */
     Doc transcript;
     bool transcript_cut;
 
     Status status;
     Wish wish;
+    Wide map_at[3];   /* for WISH_MAP */
     bool interrupted; /* by Ctrl-C, which also ends a script */
 } Session;
 

@@ -32,6 +32,7 @@ typedef enum {
     OFFER_KERNELS,
     OFFER_TOPICS,
     OFFER_COMMANDS,
+    OFFER_LESSONS,
     OFFER_FILES
 } Offer;
 
@@ -60,6 +61,13 @@ Status call_refuse(Call *call, int word, const char *format, ...) PRINTF_LIKE(3)
 Status command_check(Call *call);
 Status command_run(Call *call);
 Status command_explain(Call *call);
+Status command_fix(Call *call);
+Status command_plan(Call *call);
+Status command_map(Call *call);
+Status command_thread(Call *call);
+Status command_occupancy(Call *call);
+Status command_compare(Call *call);
+Status command_learn(Call *call);
 Status command_gpus(Call *call);
 Status command_gpu(Call *call);
 Status command_limits(Call *call);

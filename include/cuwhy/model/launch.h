@@ -102,6 +102,9 @@ void launch_unset(Launch *launch, SettingId id);
 /* Takes the settings in `mask` from another launch, given or not. */
 void launch_take(Launch *launch, const Launch *from, uint32_t mask);
 
+/* The first setting in `mask` whose values differ, given or not; else SETTING_COUNT. */
+SettingId launch_difference(const Launch *a, const Launch *b, uint32_t mask);
+
 Wide launch_pitch(const Launch *launch);
 
 /* A single `ghost` value spares an axis that is only one cell long. */

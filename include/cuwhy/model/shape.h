@@ -16,6 +16,9 @@ typedef struct {
 
 Shape shape_of(const Launch *launch);
 
+/* Sets `size` to the ghost layers plus the extent that was meant, whatever a wrapper drops. */
+void shape_imply_size(Launch *launch);
+
 /* What a 32-bit unsigned field makes of a value. */
 Wide shape_field(Wide value);
 

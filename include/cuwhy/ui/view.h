@@ -7,6 +7,7 @@
 
 typedef struct {
     State shown; /* the launch and GPU of the panel: the last that the typed line made sense of */
+    const Lesson *lesson;
     Pager pager;
     bool reading;     /* a long answer may push the panel aside */
     Doc choices;      /* what Tab found */

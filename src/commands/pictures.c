@@ -1,0 +1,130 @@
+/* map, thread and occupancy: three ways to look at the launch. */
+#include "cuwhy/commands/table.h"
+
+#include "cuwhy/parse/expr.h"
+#include "cuwhy/report/charts.h"
+#include "cuwhy/report/json.h"
+#include "cuwhy/report/layout.h"
+#include "cuwhy/report/map.h"
+#include "cuwhy/report/thread.h"
+
+#include <string.h>
+
+enum { MAP_ROWS = 19 };
+
+/* Shows the text, or with --json the check object with one more member. Releases `member`. */
+static Status show(Call *call, const char *key, json_t *member)
+{
+    Session *session = call->session;
+    if (!session->json) {
+        json_decref(member);
+        session_show(session, TONE_RESULT);
+        return STATUS_FINE;
+    }
+    Verdict verdict;
+    Repair repair;
+    verdict_judge(&verdict, &session->state.gpu, &session->state.launch);
+    repair_find(&repair, &verdict);
+    json_t *json = report_json_check(call->command->name, &verdict, &repair);
+    json_object_set_new(json, key, member);
+    session_show_json(session, json);
+    return STATUS_FINE;
+}
+
+/* Says why not, if the launch has no geometry to look at. */
+static bool open_atlas(Call *call, Atlas *atlas)
+{
+    const char *obstacle = atlas_open(atlas, &call->session->state.launch);
+    if (obstacle) {
+        doc_put(&call->session->doc, STYLE_PLAIN, "There is nothing to show: %s\n", obstacle);
+        show(call, call->command->name, json_null());
+    }
+    return !obstacle;
+}
+
+static Scan scan_words(Call *call)
+{
+    return (Scan){.text = call->line.text,
+                  .at = call->words[0]->span.start,
+                  .end = call->words[call->count - 1]->span.end,
+                  .problem = &call->problem};
+}
+
+static bool read_below(Scan *scan, const char *name, const char *axis, Wide end, Wide *value)
+{
+    scan_peek(scan);
+    const size_t start = scan->at;
+    return expr_read(scan, value) &&
+           ((*value >= 0 && *value < end) || problem_set(scan->problem, (Span){start, scan->at},
+                                                         "%s%s goes from 0 to %s in this launch",
+                                                         name, axis, number_text(end - 1).s));
+}
+
+Status command_map(Call *call)
+{
+    Session *session = call->session;
+    Atlas atlas;
+    MapView view = {0};
+    if (!open_atlas(call, &atlas))
+        return STATUS_FINE;
+    atlas_interesting(&atlas, view.at);
+    if (call->count > 0) {
+        Scan scan = scan_words(call);
+        if (!read_below(&scan, "", "z", atlas.whole[2], &view.at[2]) ||
+            (scan_peek(&scan) && !scan_expected(&scan, "one layer")))
+            return STATUS_NOT_UNDERSTOOD;
+    }
+    map_write(&session->doc, &atlas, &view, session->frontend.width, MAP_ROWS);
+    session->wish = WISH_MAP;
+    memcpy(session->map_at, view.at, sizeof view.at);
+    Text text = {0};
+    layout_doc(&text, &session->doc, LAYOUT_UNLIMITED, INK_NONE);
+    json_t *json = json_pack("{so so}", "layer", report_json_count(view.at[2]), "text",
+                             codec_string(text.data));
+    text_free(&text);
+    return show(call, "map", json);
+}
+
+/* "3", "3,2" or "(3, 2, 0)". An axis that is left out is 0. */
+static bool read_index(Scan *scan, const char *name, const Wide ends[3], Wide index[3])
+{
+    const bool bracketed = scan_take(scan, "(") || scan_take(scan, "[");
+    int axis = 0;
+    do {
+        if (!read_below(scan, name, shape_axis_name(axis), ends[axis], &index[axis]))
+            return false;
+    } while (++axis < 3 && scan_take(scan, ","));
+    return !bracketed || scan_take(scan, ")") || scan_take(scan, "]") ||
+           scan_expected(scan, "\")\"");
+}
+
+Status command_thread(Call *call)
+{
+    Atlas atlas;
+    ThreadId id = {0};
+    if (!open_atlas(call, &atlas))
+        return STATUS_FINE;
+    Scan scan = call->count ? scan_words(call) : (Scan){0};
+    const bool understood = call->count > 0 &&
+                            read_index(&scan, "blockIdx.", atlas.shape.grid, id.block) &&
+                            read_index(&scan, "threadIdx.", atlas.shape.block, id.thread) &&
+                            (!scan_peek(&scan) || scan_expected(&scan, "a setting"));
+    if (!understood) {
+        if (call->count == 0)
+            call_refuse(call, -1, "expected a block and a thread here");
+        problem_hint(&call->problem, "give blockIdx and then threadIdx, as in thread 3,2 15,0");
+        return STATUS_NOT_UNDERSTOOD;
+    }
+    thread_write(&call->session->doc, &atlas, &id);
+    return show(call, "thread", thread_json(&atlas, &id));
+}
+
+Status command_occupancy(Call *call)
+{
+    Session *session = call->session;
+    Verdict verdict;
+    verdict_judge(&verdict, &session->state.gpu, &session->state.launch);
+    charts_write(&session->doc, &verdict, session->frontend.width);
+    session->wish = WISH_ROOM;
+    return show(call, "charts", charts_json(&verdict));
+}

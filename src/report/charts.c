@@ -1,0 +1,166 @@
+/* Each chart varies one thing and holds the other two. Its marked column is the launch itself. */
+#include "cuwhy/report/charts.h"
+
+#include "cuwhy/report/check.h"
+
+#include <string.h>
+
+enum { COLUMN_LIMIT = 32, NARROW_COLUMNS = 16, GAP = 3, SCALE_WIDTH = 5 };
+
+typedef enum { VARY_THREADS, VARY_REGS, VARY_SMEM, VARY_COUNT } Vary;
+
+typedef struct {
+    const char *title, *key;
+    int count, marked; /* columns; `marked` is UNKNOWN if the launch is not on the chart */
+    int64_t values[COLUMN_LIMIT];
+    int percents[COLUMN_LIMIT];
+    Label first, last;
+} Chart;
+
+static Chart chart_of(const Verdict *verdict, Vary vary)
+{
+    static const char *const names[][2] = {
+        {"threads a block", "threads"}, {"registers", "regs"}, {"shared memory", "smem"}};
+    const Limits *limits = &verdict->gpu->limits;
+    Demand demand = verdict_demand(verdict);
+    int64_t *const varied[] = {&demand.threads, &demand.regs, &demand.smem};
+    const int64_t most[] = {limits->max_threads_per_block,
+                            limits->max_regs_per_thread == UNKNOWN ? 255
+                                                                   : limits->max_regs_per_thread,
+                            limits->smem_per_block_optin};
+    const int64_t own = *varied[vary];
+    Chart chart = {names[vary][0], names[vary][1], NARROW_COLUMNS, .marked = UNKNOWN};
+    if (vary == VARY_THREADS)
+        chart.count = (int)number_min(most[vary] / WARP_SIZE, COLUMN_LIMIT);
+    const int64_t step = (int64_t)number_divide_up(most[vary], chart.count - (vary == VARY_SMEM));
+    for (int i = 0; i < chart.count; i++)
+        chart.values[i] = (int64_t)number_min((Wide)step * (i + (vary != VARY_SMEM)), most[vary]);
+    chart.first = number_text(chart.values[0]);
+    chart.last = vary == VARY_SMEM ? number_bytes(most[vary]) : number_text(most[vary]);
+    for (int i = 0; i < chart.count; i++) {
+        if (chart.marked == UNKNOWN && own <= chart.values[i] && (own > 0 || vary == VARY_SMEM)) {
+            chart.marked = i;
+            chart.values[i] = own;
+        }
+        *varied[vary] = chart.values[i];
+        const Occupancy occupancy = occupancy_of(limits, demand);
+        const bool allowed =
+            verdict->launch->bounds == 0 || demand.threads <= verdict->launch->bounds;
+        chart.percents[i] = allowed ? occupancy_percent(&occupancy) : 0;
+    }
+    return chart;
+}
+
+/* `level` counts rows from the bottom. A row has two halves, and anything above 0 shows. */
+static void write_bars(Doc *doc, const Chart *chart, int level, int height)
+{
+    for (int i = 0; i < chart->count; i++) {
+        const int rounded = (chart->percents[i] * height * 2 + 50) / 100;
+        const int halves = (rounded == 0 && chart->percents[i] > 0 ? 1 : rounded) - level * 2;
+        doc_text(doc, i == chart->marked ? STYLE_WARN : STYLE_CODE,
+                 halves > 1    ? "█"
+                 : halves == 1 ? "▄"
+                               : " ");
+    }
+}
+
+static void write_axis(Doc *doc, const Chart *chart)
+{
+    for (int i = 0; i < chart->count; i++)
+        doc_text(doc, i == chart->marked ? STYLE_WARN : STYLE_FAINT,
+                 i == chart->marked ? "▲" : "─");
+}
+
+static void write_side_by_side(Doc *doc, const Chart *charts, int count, int height, bool titled)
+{
+    for (int level = height - !titled; level >= -2; level--) {
+        int column = SCALE_WIDTH;
+        doc_clip(doc);
+        doc_text(doc, STYLE_PLAIN,
+                 level == height - 1         ? "100%"
+                 : level == -1               ? "  0%"
+                 : (level + 1) * 2 == height ? " 50%"
+                                             : "");
+        for (const Chart *chart = charts; chart < charts + count; column += chart++->count + GAP) {
+            doc_column(doc, column);
+            if (level == height)
+                doc_text(doc, STYLE_STRONG, chart->title);
+            else if (level >= 0)
+                write_bars(doc, chart, level, height);
+            else if (level == -1)
+                write_axis(doc, chart);
+            else
+                doc_put(doc, STYLE_PLAIN, "%s%*s", chart->first.s,
+                        chart->count - (int)strlen(chart->first.s), chart->last.s);
+        }
+        doc_text(doc, STYLE_PLAIN, "\n");
+    }
+}
+
+static void write_allowances(Doc *doc, const Verdict *verdict)
+{
+    const Occupancy *occupancy = &verdict->occupancy;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const bool limiting = occupancy->allows[resource] == occupancy->blocks;
+        doc_put(doc, limiting ? STYLE_STRONG : STYLE_PLAIN, "  %s",
+                occupancy_resource_name(resource));
+        doc_column(doc, 17);
+        if (occupancy->allows[resource] != NO_LIMIT)
+            doc_put(doc, limiting ? STYLE_STRONG : STYLE_PLAIN, "room for %s%s\n",
+                    number_of(occupancy->allows[resource], "block").s,
+                    limiting ? ": the limit" : "");
+        else
+            doc_text(doc, STYLE_PLAIN,
+                     resource == BY_SMEM        ? "none is used\n"
+                     : resource == BY_REGISTERS ? "unknown, and taken to be few; give regs=\n"
+                                                : "unknown\n");
+    }
+}
+
+void charts_write(Doc *doc, const Verdict *verdict, int width)
+{
+    enum { HEIGHT = 8, ALL_IN_A_ROW = 75 };
+    const Occupancy *occupancy = &verdict->occupancy;
+    const Chart charts[] = {chart_of(verdict, VARY_THREADS), chart_of(verdict, VARY_REGS),
+                            chart_of(verdict, VARY_SMEM)};
+    check_write_headline(doc, verdict);
+    if (!verdict_is_legal(verdict))
+        check_write_finding_head(doc, &verdict->findings[0]);
+    else
+        doc_put(doc, STYLE_STRONG, "occupancy %s%d%%: an SM holds %s of %s, %s of its %s warps\n",
+                occupancy->known ? "" : "at most ", occupancy_percent(occupancy),
+                number_of(occupancy->blocks, "block").s,
+                number_of(verdict->shape.threads, "thread").s, number_text(occupancy->warps).s,
+                number_text(occupancy->max_warps).s);
+    if (verdict->shape.threads == verdict->fitted_threads)
+        write_allowances(doc, verdict);
+    doc_text(doc, STYLE_PLAIN, "\n");
+    write_side_by_side(doc, charts, width >= ALL_IN_A_ROW ? VARY_COUNT : 1, HEIGHT, true);
+    if (width < ALL_IN_A_ROW)
+        write_side_by_side(doc, charts + 1, VARY_COUNT - 1, HEIGHT, true);
+    doc_put(doc, STYLE_PLAIN, "Each chart changes one thing; ▲ is your launch%s\n",
+            verdict->shape.threads > verdict->fitted_threads ? ", with the largest block allowed"
+                                                             : "");
+}
+
+void charts_write_small(Doc *doc, const Verdict *verdict, int height)
+{
+    Chart chart = chart_of(verdict, VARY_THREADS);
+    if (verdict->shape.threads != verdict->fitted_threads)
+        chart.marked = UNKNOWN;
+    write_side_by_side(doc, &chart, 1, height - 2, false);
+}
+
+json_t *charts_json(const Verdict *verdict)
+{
+    json_t *json = json_object();
+    for (Vary vary = 0; vary < VARY_COUNT; vary++) {
+        const Chart chart = chart_of(verdict, vary);
+        json_t *points = json_array();
+        for (int i = 0; i < chart.count; i++)
+            json_array_append_new(
+                points, json_pack("[Ii]", (json_int_t)chart.values[i], chart.percents[i]));
+        json_object_set_new(json, chart.key, points);
+    }
+    return json;
+}

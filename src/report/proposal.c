@@ -1,0 +1,140 @@
+/* The reasons come first and the code last, where it is easy to select. */
+#include "cuwhy/report/proposal.h"
+
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/model/rules.h"
+#include "cuwhy/report/check.h"
+#include "cuwhy/report/code.h"
+
+#include <string.h>
+
+static void write_headline(Doc *doc, Style style, const char *word, const Gpu *gpu)
+{
+    doc_text(doc, style, word);
+    doc_put(doc, STYLE_PLAIN, " on %s (CC %s, %s)\n", gpu->name, gpu_cc_text(gpu->limits.cc).s,
+            gpu_source_text(gpu));
+}
+
+static void start_row(Doc *doc, const char *label)
+{
+    doc_put(doc, STYLE_PLAIN, "  %s", label);
+    doc_column(doc, 10);
+    doc_hang(doc);
+}
+
+static void write_settings(Doc *doc, const char *label, Style style, const Launch *launch)
+{
+    Text text = {0};
+    launch_write(&text, launch, launch_shown(launch), NO_PART);
+    start_row(doc, label);
+    doc_put(doc, style, "%s\n", text.data);
+    text_free(&text);
+}
+
+static void write_code(Doc *doc, const Repair *repair, const Gpu *gpu)
+{
+    Text code = {0};
+    code_write(&code, repair, gpu);
+    doc_text(doc, STYLE_PLAIN, "\n");
+    doc_text(doc, STYLE_CODE, code.data);
+    text_free(&code);
+}
+
+static void write_kernel_changes(Doc *doc, const Verdict *before, const Repair *repair)
+{
+    const char *separator = ": ";
+    if (repair_changes_kernel(repair))
+        doc_text(doc, STYLE_WARN, "The kernel has to change");
+    else if (memcmp(before->launch->block, repair->launch.block, sizeof repair->launch.block) != 0)
+        doc_text(doc, STYLE_PLAIN, "The kernel stays as it is, unless it assumes the block's size");
+    else
+        doc_text(doc, STYLE_PLAIN, "The kernel stays as it is");
+    for (Step step = 0; step < STEP_COUNT; step++) {
+        if (repair_has(repair, step) && step_table[step].changes_kernel) {
+            doc_put(doc, STYLE_PLAIN, "%s%s", separator, step_table[step].text);
+            separator = "; ";
+        }
+    }
+}
+
+void proposal_write_fix(Doc *doc, const Verdict *before, const Repair *repair)
+{
+    if (verdict_is_sound(before)) {
+        write_headline(doc, STYLE_GOOD, "NOTHING TO FIX", before->gpu);
+        write_settings(doc, "launch", STYLE_STRONG, before->launch);
+    } else {
+        write_headline(doc, STYLE_GOOD, "FIXED", before->gpu);
+        write_settings(doc, "was", STYLE_PLAIN, before->launch);
+        write_settings(doc, "now", STYLE_STRONG, &repair->launch);
+        start_row(doc, "how");
+        if (repair_has(repair, STEP_UNREPEAT) || repair_has(repair, STEP_SWAP))
+            doc_text(doc, STYLE_PLAIN, "what you probably meant: ");
+        check_write_steps(doc, before, repair);
+        doc_text(doc, STYLE_PLAIN, "\n");
+        write_kernel_changes(doc, before, repair);
+    }
+    write_code(doc, repair, before->gpu);
+}
+
+void proposal_write_plan(Doc *doc, const Verdict *verdict, const Repair *plan)
+{
+    const Shape *shape = &verdict->shape;
+    write_headline(doc, STYLE_GOOD, "PLANNED", verdict->gpu);
+    write_settings(doc, "launch", STYLE_STRONG, verdict->launch);
+    start_row(doc, "block");
+    doc_put(doc, STYLE_PLAIN, "%s%s; %s\n", number_of(shape->threads, "thread").s,
+            shape->threads % WARP_SIZE ? ", all that the kernel allows" : ", in whole warps",
+            shape->block[0] >= WARP_SIZE ? "a warp reads along a row"
+                                         : "x is as wide as it can usefully be");
+    start_row(doc, "");
+    check_write_occupancy(doc, verdict);
+    start_row(doc, "grid");
+    if (verdict->launch->index == INDEX_STRIDE)
+        doc_put(doc, STYLE_PLAIN, "%s, which loop over the data\n",
+                number_of(shape->blocks, "block").s);
+    else if (verdict->coverage.extra_threads > 0)
+        doc_put(doc, STYLE_PLAIN, "rounded up to cover the data, so a guard stops %s\n",
+                number_of(verdict->coverage.extra_threads, "extra thread").s);
+    else
+        doc_text(doc, STYLE_PLAIN, "covers the data exactly, one thread an element\n");
+    const char *label = "to fit";
+    for (Step step = 0; step < STEP_COUNT; step++) {
+        if (repair_has(plan, step) && step != STEP_SHRINK_GRID && step != STEP_COVER) {
+            start_row(doc, label);
+            doc_put(doc, STYLE_PLAIN, "%s\n", step_table[step].text);
+            label = "";
+        }
+    }
+    write_code(doc, plan, verdict->gpu);
+}
+
+void proposal_list_takers(Text *aliases, const Launch *launch)
+{
+    for (const Card *card = card_table; card < card_table + card_count; card++) {
+        Gpu gpu;
+        Verdict verdict;
+        Repair repair;
+        profile_of_card(card, &gpu);
+        verdict_judge_quietly(&verdict, &gpu, launch);
+        repair_find(&repair, &verdict);
+        if (repair.found)
+            text_format(aliases, "%s ", card->alias);
+    }
+}
+
+void proposal_write_obstacle(Doc *doc, const Verdict *verdict, const Repair *repair)
+{
+    Text takers = {0};
+    proposal_list_takers(&takers, verdict->launch);
+    write_headline(doc, STYLE_BAD, "NO LAUNCH WORKS", verdict->gpu);
+    doc_prose(doc);
+    start_row(doc, "here");
+    doc_put(doc, STYLE_STRONG, "%s\n", repair->obstacle);
+    doc_prose(doc);
+    start_row(doc, takers.length ? "or use" : "");
+    if (takers.length)
+        doc_put(doc, STYLE_CODE, "%.*s\n", (int)takers.length - 1, takers.data);
+    else
+        doc_text(doc, STYLE_PLAIN, "no built-in GPU would take it either\n");
+    text_free(&takers);
+}
