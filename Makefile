@@ -2,6 +2,7 @@
 # make deps test   the same, but run the tests that need no GPU
 # make test-gpu    the tests that need one
 # make bench       measure speed and memory
+# make fuzz        ten minutes of libFuzzer over the parsers; needs clang
 # make lint        formatting, static analysis and the manual
 
 VERSION = 0.1.0
@@ -15,7 +16,7 @@ NVCCFLAGS ?= -O2 -arch=all-major -Wno-deprecated-gpu-targets
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wconversion -Wmissing-prototypes -Wstrict-prototypes
 LANGUAGE = -std=c11 -D_GNU_SOURCE -DCUWHY_VERSION='"$(VERSION)"' -Iinclude
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LIBS = -lreadline -lncursesw -ltinfo -ljansson
+LIBS = -lreadline -lncursesw -ltinfo -ljansson -lm
 
 # nvcc knows where its own headers and libraries are, however it was installed.
 HAVE_NVCC := $(if $(NVCC),$(shell command -v '$(NVCC)'))
@@ -31,7 +32,7 @@ WORKER = $(SHARED) $(call objects_of,cuda/*.c cuda/*.cu)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 C_FILES = $(wildcard src/*.c src/*/*.c cuda/*.c tests/*/*.c)
 
-.PHONY: all deps run test test-gpu bench lint install uninstall clean
+.PHONY: all deps run test test-gpu bench fuzz lint install uninstall clean
 .SECONDARY:
 
 all: $(BUILD)/cuwhy $(if $(HAVE_NVCC),$(BUILD)/cuwhy-gpu)
@@ -66,7 +67,7 @@ $(BUILD)/obj/%.cu.o: %.cu | $(FIRST)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.c.o $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
 
 $(BUILD)/bench: $(call objects_of,tests/bench/bench.c src/base/util.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lutil
@@ -79,6 +80,21 @@ test-gpu: all
 
 bench: all $(BUILD)/bench
 	@$(BUILD)/bench $(BUILD)/cuwhy
+
+FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+FUZZ_OPTIONS ?= -max_total_time=200
+FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+
+fuzz:
+	@$(MAKE) --no-print-directory BUILD='$(BUILD)/fuzz' CC=clang CFLAGS='$(FUZZ_FLAGS)' $(addprefix fuzz/,$(FUZZERS))
+
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.c.o $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ -ljansson -lm
+
+fuzz/%: $(BUILD)/fuzzers/%
+	@mkdir -p $<.corpus
+	$< $(FUZZ_OPTIONS) -max_len=2048 -timeout=20 -verbosity=0 -print_final_stats=1 -artifact_prefix=$<- $<.corpus tests/data/seeds/$*
 
 # clang-tidy cannot read CUDA's C++ headers, so kernels get a few declarations instead.
 TIDY = $(addprefix tidy/,$(C_FILES) $(wildcard cuda/*.cu))

@@ -17,6 +17,14 @@ void *util_resize(void *memory, size_t bytes)
     return resized;
 }
 
+void *util_grow(void *items, size_t count, size_t size)
+{
+    enum { LEAST = 16 };
+    if (items && (count < LEAST || count & (count - 1)))
+        return items;
+    return util_resize(items, (count < LEAST ? LEAST : count * 2) * size);
+}
+
 void util_copy(char *buffer, size_t size, const char *text)
 {
     const size_t length = strnlen(text, size - 1);

@@ -17,11 +17,14 @@ static bool is_assignment(const Line *line, int word)
  * settings. */
 static bool starts_settings(const Call *call, int word)
 {
+    if (call->command->takes == TAKES_TEXT)
+        return false;
     if (call->command->takes != TAKES_WORDS && call->command->offer != OFFER_LESSONS)
         return settings_start_at(&call->line, word);
     const char *key = call->line.text + call->line.words[word].span.start;
     const size_t length = line_name_length(key);
-    return is_assignment(&call->line, word) && call->command->offer != OFFER_FILES &&
+    return is_assignment(&call->line, word) &&
+           (call->command->offer != OFFER_FILES || call->count > 0) &&
            (setting_find(key, length) != SETTING_COUNT || strncasecmp(key, "gpu=", 4) == 0);
 }
 
@@ -74,6 +77,7 @@ bool call_read(Call *call, const Lesson *lesson, State *state)
     call->command = NULL;
     call->count = 0;
     call->edits.named = 0;
+    call->edits.names = NULL;
     call->edits.gpu[0] = '\0';
     call->before = state->launch;
     /* A line may have been copied from a transcript or a shell, prompt and all. */
@@ -97,14 +101,19 @@ bool call_read(Call *call, const Lesson *lesson, State *state)
         return refuse_word(call, word);
 
     const bool is_new = named && named->takes == TAKES_LAUNCH;
-    if (is_new) {
-        const Launch defaults = launch_default();
-        launch_take(&state->launch, &defaults, ~lesson_locks(lesson));
-    }
+    const uint32_t dropped = is_new ? ~(lesson_locks(lesson) | state->kept) : 0;
+    const Launch defaults = launch_default();
+    launch_take(&state->launch, &defaults, dropped);
+    call->edits.names = &state->names;
     if (!read_settings(call, word, &state->launch))
         return false;
-    if (is_new && !call->edits.named)
+    state->kept &= ~call->edits.named;
+    if (is_new && !call->edits.named) {
         state->launch = call->before;
+    } else if (is_new) {
+        names_forget(&state->names, dropped & ~call->edits.named, ALL_AXES);
+        state->followed = 0;
+    }
     if (!lesson_allows(lesson, &state->launch, &call->problem))
         return false;
     const char *conflict = launch_conflict(&state->launch);

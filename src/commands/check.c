@@ -17,22 +17,30 @@ static void write_dropped(Doc *doc, const Call *call)
     text_free(&text);
 }
 
-Status command_check(Call *call)
+bool check_show(Session *session, const char *command)
 {
-    Session *session = call->session;
     Verdict verdict;
     Repair repair;
     verdict_judge(&verdict, &session->state.gpu, &session->state.launch);
     repair_find(&repair, &verdict);
     if (session->json) {
-        session_show_json(session, report_json_check("check", &verdict, &repair));
+        session_show_json(session, report_json_check(command, &verdict, &repair));
     } else {
-        if (session->frontend.interactive)
-            write_dropped(&session->doc, call);
         /* In a lesson the repair would be the answer. */
         check_write(&session->doc, &verdict, session->lesson ? NULL : &repair);
         session_show(session, TONE_RESULT);
     }
     classroom_mark(session, &verdict);
-    return verdict_is_sound(&verdict) ? STATUS_FINE : STATUS_FOUND;
+    return verdict_is_sound(&verdict);
+}
+
+Status command_check(Call *call)
+{
+    Session *session = call->session;
+    if (session->frontend.interactive)
+        write_dropped(&session->doc, call);
+    /* The user has gone on to another launch, so a later `let` is about that. */
+    if (call->edits.named)
+        session->shelf.asked[0] = '\0';
+    return check_show(session, "check") ? STATUS_FINE : STATUS_FOUND;
 }

@@ -64,6 +64,16 @@ static void offer_words(const Completion *completion, Offer what)
     for (size_t i = 0; what == OFFER_TOPICS && strlen(completion->typed) > 1 && i < error_count;
          i++)
         offer(completion, error_table[i].name, "");
+    const Session *session = completion->session;
+    for (int i = 0; what == OFFER_NAMES && i < session->state.names.count; i++)
+        offer(completion, session->state.names.items[i].name, "");
+    for (size_t i = 0; what == OFFER_READ_KERNELS && i < session->shelf.kernels.count; i++) {
+        Label name;
+        const char *title = kernels_title(&session->shelf.kernels.items[i]);
+        title += strncmp(title, "void ", 5) == 0 ? 5 : 0;
+        util_format(name.s, sizeof name.s, "%.*s", (int)strcspn(title, "(, "), title);
+        offer(completion, name.s, "");
+    }
     if (what == OFFER_LESSONS)
         offer_lessons(completion);
     for (size_t i = 0; what == OFFER_COMMANDS && i < command_count; i++)

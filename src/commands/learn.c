@@ -107,7 +107,7 @@ static Status open_lesson(Call *call, const Lesson *lesson)
     if (launch_conflict(&answer))
         return call_refuse(call, -1, "%s", launch_conflict(&answer));
     classroom_open(session, lesson);
-    *state = (State){answer, gpu, .has_gpu = true};
+    *state = (State){answer, gpu, .has_gpu = true, .gpu_chosen = true, .names = state->names};
     return call->edits.named ? command_check(call) : show_lesson(call);
 }
 

@@ -55,7 +55,7 @@ static void end_line(Script *script)
         give_up(script, &problem);
     } else if (is_source_code(script->line)) {
         problem_set(&problem, (Span){0, 0}, "this is source code, and cuwhy expects commands here");
-        problem_hint(&problem, "give the launch as settings: check grid=64,64 block=32,8");
+        problem_hint(&problem, "read takes code: cuwhy read FILE, or cuwhy read - after a pipe");
         give_up(script, &problem);
     } else if (script->length > 0) {
         const Status status = dispatch_line(session, script->line);

@@ -4,6 +4,7 @@
 #include "cuwhy/report/layout.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { TRANSCRIPT_LIMIT = 2 << 20 };
@@ -16,6 +17,9 @@ void session_start(Session *session, bool json)
 void session_end(Session *session)
 {
     devices_free(&session->devices);
+    text_free(&session->shelf.source);
+    kernels_free(&session->shelf.kernels);
+    free(session->shelf.gpus);
     course_free(&session->course);
     text_free(&session->unsaved_progress);
     doc_free(&session->doc);

@@ -56,13 +56,35 @@ const Command command_table[] = {
      " learn hint      also learn answer, and learn stop\n"
      " learn list      your progress; learn reset forgets it\n"
      " learn FILE      a teacher's own course; learn builtin returns"},
+    {"read", "FILE", command_read, TAKES_WORDS, OFFER_FILES, 1, false,
+     "judge code, a log, compiler output or deviceQuery",
+     "At the prompt, just paste the text. It reads CUDA C++, Numba, Triton, CuPy, PyCUDA and "
+     "CUDA.jl; errors and logged launches; ptxas -v, cuobjdump and binaries; and other people's "
+     "GPUs. The first faulty launch becomes the current one. - is standard input.\n"
+     " read blur.cu\n"
+     " dim3 b(32, 32, 2); work<<<64, b>>>(p);"},
+    {"kernel", "[NAME]", command_kernel, TAKES_WORDS, OFFER_READ_KERNELS, WORD_LIMIT, true,
+     "use the resources of a kernel that was read",
+     "They stay through check, until they are changed or kernel none drops them. Alone, it lists "
+     "the kernels."},
+    {"let", "NAME=VALUE", command_let, TAKES_TEXT, OFFER_NAMES, WORD_LIMIT, false,
+     "a name for expressions, or for code that was read",
+     "Settings keep their expressions, so a new value judges the launch again. Arithmetic is "
+     "exact, / truncates, and cdiv rounds up.\n"
+     " let n=1000000\n"
+     " check grid=cdiv(n,256) block=256 size=n"},
+    {"when", "NAME", command_when, TAKES_WORDS, OFFER_NAMES, 1, true,
+     "the value of a name at which the launch first breaks",
+     " let B=1\n"
+     " when B grid=1,1,B*6"},
     {"gpus", "[WORDS]", command_gpus, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "the detected GPUs and the built-in profiles",
      "With words, it lists the built-in cards that they fit.\n"
      " gpus rtx"},
     {"gpu", "[NAME]", command_gpu, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "choose the target GPU",
-     "NAME is a detected device's number, a card, a compute capability, or a file that limits "
+     "NAME is a detected device's number, a card, a compute capability, or a file that deviceQuery "
+     "or limits "
      "--json wrote. A number never falls back to a profile. Alone, it opens the picker or names "
      "the target.\n"
      " gpu RTX 4090\n"
@@ -80,7 +102,7 @@ const Command command_table[] = {
     {"save", "FILE", command_save, TAKES_WORDS, OFFER_FILES, 1, false,
      "write the transcript to a file", "It replaces an earlier transcript, and no other file."},
     {"reset", "", command_reset, TAKES_SETTINGS, OFFER_NOTHING, 0, false,
-     "forget the launch, and keep the GPU", NULL},
+     "forget the launch; the GPU and the names stay", NULL},
     {"clear", "", command_clear, TAKES_NOTHING, OFFER_NOTHING, 0, false, "clear the screen", NULL},
     {"quit", "", command_quit, TAKES_NOTHING, OFFER_NOTHING, 0, false,
      "leave; so do Ctrl-D and F10", NULL},

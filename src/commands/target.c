@@ -1,9 +1,9 @@
 /* Devices are looked for only when a command needs one, since the driver takes 0.1 s to start. */
 #include "cuwhy/commands/target.h"
 
-#include "cuwhy/commands/files.h"
+#include "cuwhy/commands/intake.h"
 #include "cuwhy/model/profiles.h"
-#include "cuwhy/parse/profile.h"
+#include "cuwhy/report/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,18 +45,67 @@ static Status find_device(Session *session, int number, Span span, Gpu *gpu, Pro
     return STATUS_NO_GPU;
 }
 
-static bool read_file(const char *name, Gpu *gpu, Problem *problem)
+static void name_gpu(Gpu *gpu, const char *file, bool numbered)
 {
-    Text text = {0};
-    Problem inner;
-    const bool ok =
-        files_read(name, PROFILE_BYTE_LIMIT, &text, problem) &&
-        (profile_from_text(text_string(&text), text.length, gpu, &inner) ||
-         problem_set(problem, inner.span, "%s is no GPU profile: %s", name, inner.message));
-    text_free(&text);
-    gpu->source = GPU_FILE;
     /* Without a slash it might pass for a profile's name when it is typed back. */
-    util_format(gpu->id, sizeof gpu->id, "%s%s", strpbrk(name, "/.") ? "" : "./", name);
+    const bool plain = !strpbrk(file, "/.") && strcmp(file, PASTED) != 0;
+    gpu->source = GPU_FILE;
+    util_format(gpu->id, sizeof gpu->id, numbered || strcmp(file, PASTED) == 0 ? "%s%s:%d" : "%s%s",
+                plain ? "./" : "", file, gpu->device);
+}
+
+bool target_from_paste(const SeenGpu *gpus, size_t count, const char *file, int number, Gpu *gpu,
+                       Problem *problem)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (number != UNKNOWN && gpus[i].gpu.device != number)
+            continue;
+        *gpu = gpus[i].gpu;
+        name_gpu(gpu, file, i > 0);
+        return !gpus[i].problem[0] ||
+               problem_set(problem, (Span){0, 0}, "the GPU in %s cannot be used: %s", file,
+                           gpus[i].problem);
+    }
+    if (count > 0)
+        return problem_set(problem, (Span){0, 0}, "%s has no device %d", file, number);
+    return problem_set(problem, (Span){0, 0},
+                       "%s holds neither deviceQuery's output nor a profile from limits --json",
+                       file);
+}
+
+void target_write_others(Doc *doc, const SeenGpu *gpus, size_t count, const char *file)
+{
+    if (count > 1)
+        doc_put(doc, STYLE_PLAIN, "That is the first of %zu devices; gpu= chooses another:\n",
+                count);
+    for (size_t i = 1; i < count; i++) {
+        Gpu gpu = gpus[i].gpu;
+        name_gpu(&gpu, file, true);
+        limits_write_choice(doc, &gpu);
+    }
+}
+
+/* FILE, or FILE:N for device N in it. */
+static bool read_file(Session *session, const char *name, Gpu *gpu, Problem *problem)
+{
+    const char *colon = strrchr(name, ':');
+    const int number = colon && access(name, F_OK) != 0 ? device_number(colon + 1) : UNKNOWN;
+    char file[sizeof gpu->id];
+    util_format(file, sizeof file, "%.*s",
+                (int)(number == UNKNOWN ? strlen(name) : (size_t)(colon - name)), name);
+    if (number != UNKNOWN && strcmp(file, PASTED) == 0)
+        return target_from_paste(session->shelf.gpus, session->shelf.gpu_count, file, number, gpu,
+                                 problem);
+    Paste paste = {0};
+    const bool ok = intake_read(session, file, PROFILE_BYTE_LIMIT, &paste, problem) &&
+                    paste_finish(&paste, NULL, NULL, problem) &&
+                    target_from_paste(paste.gpus, paste.gpu_count, file, number, gpu, problem);
+    if (ok && number == UNKNOWN && paste.gpu_count > 1) {
+        doc_put(&session->doc, STYLE_PLAIN, "%s: %s\n", file, gpu->name);
+        target_write_others(&session->doc, paste.gpus, paste.gpu_count, file);
+        session_show(session, TONE_ASIDE);
+    }
+    paste_free(&paste);
     return ok;
 }
 
@@ -84,12 +133,13 @@ Status target_find(Session *session, const char *name, Span span, Gpu *gpu, Prob
     if (device_number(name) != UNKNOWN)
         return find_device(session, device_number(name), span, gpu, problem);
     ProfileMatches matches = {0};
-    const bool is_path = strchr(name, '/') || strcasestr(name, ".json") || strcasestr(name, ".txt");
+    const bool is_path = strchr(name, '/') || strchr(name, ':') || strcasestr(name, ".json") ||
+                         strcasestr(name, ".txt");
     if (!is_path && profile_find(name, gpu, &matches))
         return STATUS_FINE;
     if (!is_path && access(name, F_OK) != 0)
         refuse_name(name, &matches, problem);
-    else if (read_file(name, gpu, problem))
+    else if (read_file(session, name, gpu, problem))
         return STATUS_FINE;
     problem->span = span;
     return STATUS_NOT_UNDERSTOOD;
@@ -101,7 +151,7 @@ Status target_choose(Session *session, const char *name, Span span, Problem *pro
     if (strcasecmp(name, "none") == 0) {
         if (!lesson_allows_gpu(session->lesson, NULL, problem))
             return STATUS_NOT_UNDERSTOOD;
-        state->has_gpu = state->gpu_denied = false;
+        state->has_gpu = state->gpu_denied = state->gpu_chosen = false;
         return target_settle(session, problem);
     }
     Gpu gpu;
@@ -110,7 +160,7 @@ Status target_choose(Session *session, const char *name, Span span, Problem *pro
         if (!lesson_allows_gpu(session->lesson, &gpu, problem))
             return STATUS_NOT_UNDERSTOOD;
         state->gpu = gpu;
-        state->has_gpu = true;
+        state->has_gpu = state->gpu_chosen = true;
         state->gpu_denied = false;
     }
     /* A person sees the message. A script would go on, and take a profile's answers for real. */

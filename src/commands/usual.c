@@ -77,6 +77,11 @@ Status command_reset(Call *call)
     Launch *launch = &call->session->state.launch;
     const Launch defaults = launch_default();
     launch_take(launch, &defaults, ~(call->edits.named | lesson_locks(call->session->lesson)));
+    State *state = &call->session->state;
+    names_forget(&state->names, ~call->edits.named, ALL_AXES);
+    state->kept = 0;
+    state->followed = 0;
+    call->session->shelf.asked[0] = '\0';
     if (call->session->frontend.interactive)
         session_tell(call->session, "The launch is back to its defaults");
     return STATUS_FINE;

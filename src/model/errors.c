@@ -154,6 +154,14 @@ const CudaError error_table[] = {
 };
 const size_t error_count = COUNT_OF(error_table);
 
+const CudaError *error_find_any(long code)
+{
+    for (size_t i = 0; i < error_count && !error_find(code); i++)
+        if (error_table[i].old_code == code)
+            return &error_table[i];
+    return error_find(code);
+}
+
 const CudaError *error_find(long code)
 {
     for (size_t i = 0; i < error_count; i++)

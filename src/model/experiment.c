@@ -105,6 +105,7 @@ void experiment_prepare(Experiment *experiment, Kernel kernel, const Gpu *gpu, c
     experiment->kernel = kernel;
     experiment->simulated = gpu->source != GPU_DETECTED;
     experiment->typed = experiment->launch = *launch;
+    experiment->launch.slips.floated = 0; /* what is run is the rounded number */
     experiment->outcome = (Outcome){0};
     /* Only `empty` is generated, and on a real GPU always for that GPU. */
     experiment->set_aside = kernel != KERNEL_EMPTY ? launch->given & RESOURCE_SETTINGS

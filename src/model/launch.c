@@ -91,6 +91,9 @@ const Wide *launch_value(const Launch *launch, SettingId id)
 Wide *launch_edit(Launch *launch, SettingId id)
 {
     launch->given |= SETTING_BIT(id);
+    launch->slips.comma &= ~SETTING_BIT(id);
+    launch->slips.wrapped &= ~SETTING_BIT(id);
+    launch->slips.floated &= ~SETTING_BIT(id);
     return (Wide *)((char *)launch + setting_table[id].offset);
 }
 
@@ -117,6 +120,12 @@ void launch_take(Launch *launch, const Launch *from, uint32_t mask)
             launch_set(launch, id, *launch_value(from, id));
     }
     launch->given = (launch->given & ~mask) | (from->given & mask);
+    launch->slips.comma |= from->slips.comma & mask;
+    launch->slips.wrapped |= from->slips.wrapped & mask;
+    launch->slips.floated |= from->slips.floated & mask;
+    for (SettingId id = SET_GRID; id <= SET_BLOCK; id++)
+        if (mask & SETTING_BIT(id))
+            memmove(launch->slips.meant[id], from->slips.meant[id], sizeof from->slips.meant[id]);
 }
 
 void launch_unset(Launch *launch, SettingId id)

@@ -7,6 +7,8 @@
 #include "cuwhy/base/util.h"
 
 const StepInfo step_table[STEP_COUNT] = {
+    [STEP_DIM3] = {"write dim3 before the brackets", false},
+    [STEP_INTEGERS] = {"round up in integers", false},
     [STEP_UNREPEAT] = {"give each number once", false},
     [STEP_SWAP] = {"swap the grid and the block", false},
     [STEP_NO_ZERO] = {"make every dimension at least 1", false},
@@ -59,7 +61,9 @@ static bool find_obstacle(Repair *repair, const Verdict *verdict)
     char *text = repair->obstacle;
     const size_t size = sizeof repair->obstacle;
     const Wide excess = verdict->shared.fixed + launch->smem - limits->smem_per_block_optin;
-    if (launch->smem < 0)
+    if (launch->slips.wrapped)
+        util_copy(text, size, "the arithmetic must be done in a wider type, such as size_t");
+    else if (launch->smem < 0)
         util_copy(text, size, "the size of the shared memory must be computed without overflow");
     else if (excess > 0)
         util_format(text, size, "shared memory must shrink by %s, to %s",
@@ -84,6 +88,14 @@ static bool find_obstacle(Repair *repair, const Verdict *verdict)
 static void undo_slip(Repair *repair, const Verdict *verdict)
 {
     const Launch *typed = verdict->launch;
+    for (SettingId id = SET_GRID; id <= SET_BLOCK; id++) {
+        const bool comma = typed->slips.comma & SETTING_BIT(id);
+        if (comma || typed->slips.floated & SETTING_BIT(id)) {
+            repair_add(repair, comma ? STEP_DIM3 : STEP_INTEGERS);
+            launch_set_axes(&repair->launch, id,
+                            comma ? typed->slips.meant[id] : launch_value(typed, id));
+        }
+    }
     if (verdict_has(verdict, RULE_REPEATED_DIM)) {
         repair_add(repair, STEP_UNREPEAT);
         launch_set_axes(&repair->launch, SET_BLOCK, (Wide[3]){typed->block[0], 1, 1});

@@ -144,6 +144,21 @@ const Rule rule_table[RULE_COUNT] = {
          "second "
          "number, and cover the data with a stride loop.\n"
          "CUDA gives the same error when not even one block fits, whatever the reason."},
+    [RULE_FLOAT_DIM] = {"float-dim", SEVERITY_ERROR, rule_float_dim,
+                        "a dimension in Python or Julia is a float", "kernel[1000 / 256, 256](a)",
+                        "typeerror python numba division",
+                        "In Python and Julia, / gives a float even if the division is exact, and "
+                        "so does NumPy's ceil. A launch takes only integers, so it raises an error "
+                        "before CUDA sees it. Round up in integers.\n"
+                        " blocks = (n + threads - 1) // threads"},
+    [RULE_COMMA_OPERATOR] = {"comma-operator", SEVERITY_HAZARD, rule_comma_operator,
+                             "brackets without dim3 keep only their last number",
+                             "dim3 block = (32, 32); kernel<<<1, block>>>();",
+                             "y is always 0 one row parentheses",
+                             "In C, (32, 32) is no pair: it computes the first 32, throws it away, "
+                             "and gives the second. So dim3 block = (32, 32) is 32 × 1 × 1. It "
+                             "compiles, it launches, and threadIdx.y is always 0.\n"
+                             " dim3 block(32, 32);"},
     [RULE_TRUNCATED] =
         {"truncated", SEVERITY_HAZARD, rule_truncated, "a value does not fit its 32-bit field",
          "check grid=4294967297", "negative 4294967295 wraps",

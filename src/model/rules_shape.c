@@ -138,4 +138,35 @@ void rule_truncated(Verdict *verdict)
     }
     report_truncation(verdict, WHOLE(SET_SMEM), launch->smem, verdict->shape.smem);
     report_truncation(verdict, WHOLE(SET_OPTIN), launch->optin, verdict->shape.optin);
+    for (SettingId id = 0; id < SETTING_COUNT && !verdict_has(verdict, RULE_TRUNCATED); id++)
+        if (launch->slips.wrapped & SETTING_BIT(id))
+            rule_report(verdict, RULE_TRUNCATED, WHOLE(id),
+                        "%s comes from arithmetic that wrapped around", setting_table[id].key);
+}
+
+void rule_float_dim(Verdict *verdict)
+{
+    for (SettingId id = SET_GRID; id <= SET_BLOCK; id++) {
+        if (!(verdict->launch->slips.floated & SETTING_BIT(id)))
+            continue;
+        rule_refuse(verdict, REFUSAL_COMPILER);
+        Finding *finding =
+            rule_report(verdict, RULE_FLOAT_DIM, WHOLE(id),
+                        "%s is a float, but a launch takes only integers", setting_table[id].key);
+        rule_note(finding, "/ always gives a float; it is shown here rounded up");
+    }
+}
+
+void rule_comma_operator(Verdict *verdict)
+{
+    const Slips *slips = &verdict->launch->slips;
+    for (SettingId id = SET_GRID; id <= SET_BLOCK; id++) {
+        if (!(slips->comma & SETTING_BIT(id)))
+            continue;
+        Finding *finding = rule_report(
+            verdict, RULE_COMMA_OPERATOR, WHOLE(id), "%s is %s, not %s: that is C's comma operator",
+            setting_table[id].key, number_axes(launch_value(verdict->launch, id)).s,
+            number_shape(slips->meant[id]).s);
+        rule_note(finding, "brackets alone keep only their last number; write dim3 before them");
+    }
 }

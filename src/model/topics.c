@@ -30,12 +30,7 @@ static const CudaError *error_by_number(const char *words)
     }
     char *end;
     const long code = strtol(words, &end, 10);
-    if (end == words || *end)
-        return NULL;
-    for (size_t i = 0; i < error_count && !error_find(code); i++)
-        if (error_table[i].old_code == code)
-            return &error_table[i];
-    return error_find(code);
+    return end == words || *end ? NULL : error_find_any(code);
 }
 
 static size_t found_length(const char *words, const char *name)

@@ -1,5 +1,9 @@
-/* Reads + - * / % << and brackets over whole numbers. Division truncates; nothing wraps. */
+/* Reads + - * / % << >> **, brackets, names and a few functions. Division truncates; nothing wraps.
+ */
 #include "cuwhy/parse/expr.h"
+
+#include "cuwhy/parse/idioms.h"
+#include "cuwhy/parse/names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -84,7 +88,13 @@ static Wide read_unit(Scan *scan)
     const size_t start = scan->at;
     if (isalpha((unsigned char)scan_peek(scan))) {
         const size_t word = scan->at;
-        for (size_t i = 0; i < COUNT_OF(units); i++, scan->at = word) {
+        /* In "grid=2 m" a name m is the next axis, and in "let n=2 m=3" the next name. */
+        const size_t length = line_name_length(scan->text + word);
+        const bool is_name =
+            word > start &&
+            (names_find(scan->names, scan->text + word, length) ||
+             char_at(scan, word + length + strspn(scan->text + word + length, " ")) == '=');
+        for (size_t i = 0; i < COUNT_OF(units) && !is_name; i++, scan->at = word) {
             if (!scan_take(scan, units[i].name))
                 continue;
             const int next = tolower((unsigned char)char_at(scan, scan->at));
@@ -162,6 +172,66 @@ static bool read_number(Scan *scan, Wide *value)
 
 static bool read_binary(Scan *scan, int level, Wide *value);
 
+static bool read_size_of(Scan *scan, Wide *value)
+{
+    scan_peek(scan);
+    const size_t length = line_name_length(scan->text + scan->at);
+    *value = idioms_size_of(scan->text + scan->at, length);
+    scan->at += *value ? length : 0;
+    return *value || scan_expected(scan, "a type such as float");
+}
+
+static bool read_call(Scan *scan, Span name, Wide *value)
+{
+    const char *word = scan->text + name.start;
+    const size_t length = name.end - name.start;
+    const bool divides = idioms_divides_up(word, length);
+    const bool least = length == 3 && strncasecmp(word, "min", 3) == 0;
+    Wide second = 0;
+    if (length == 6 && strncmp(word, "sizeof", 6) == 0)
+        return read_size_of(scan, value);
+    if (!divides && !least && !(length == 3 && strncasecmp(word, "max", 3) == 0)) {
+        problem_set(scan->problem, name, "there is no function \"%.*s\"", (int)length, word);
+        problem_hint(scan->problem,
+                     "cdiv(a,b) divides and rounds up; there are also min, max and sizeof");
+        return false;
+    }
+    const bool grouped = scan->grouped;
+    scan->grouped = false;
+    if (!read_binary(scan, 0, value) || !(scan_take(scan, ",") || scan_expected(scan, "a comma")) ||
+        !read_binary(scan, 0, &second))
+        return false;
+    scan->grouped = grouped;
+    if (divides && second == 0)
+        return problem_set(scan->problem, (Span){name.start, scan->at}, "this divides by zero");
+    *value = divides ? *value / second + (*value % second != 0 && (*value < 0) == (second < 0))
+             : least ? number_min(*value, second)
+                     : number_max(*value, second);
+    return true;
+}
+
+static bool read_name(Scan *scan, Wide *value)
+{
+    const char *word = scan->text + scan->at;
+    const size_t length = (size_t)number_min(line_name_length(word), scan->end - scan->at);
+    const Span span = {scan->at, scan->at + length};
+    scan->at += length;
+    if (char_at(scan, scan->at) == '(') {
+        scan->at++;
+        return read_call(scan, span, value) &&
+               (scan_take(scan, ")") || scan_expected(scan, "\")\""));
+    }
+    const Name *name = names_find(scan->names, word, length);
+    if (!name) {
+        problem_set(scan->problem, span, "%.*s has no value", (int)length, word);
+        problem_hint(scan->problem, "give a number, or first let %.*s=VALUE", (int)length, word);
+        return false;
+    }
+    scan->uses |= UINT32_C(1) << (name - scan->names->items);
+    *value = name->value;
+    return true;
+}
+
 static bool read_operand(Scan *scan, Wide *value)
 {
     if (isdigit((unsigned char)scan_peek(scan)))
@@ -171,7 +241,9 @@ static bool read_operand(Scan *scan, Wide *value)
                            "brackets and signs may nest %d deep", DEPTH_LIMIT);
     scan->depth++;
     bool ok = false;
-    if (scan_take(scan, "(")) {
+    if (scan_peek(scan) && line_name_length(scan->text + scan->at) > 0) {
+        ok = read_name(scan, value);
+    } else if (scan_take(scan, "(")) {
         ok = read_binary(scan, 0, value) && (scan_take(scan, ")") || scan_expected(scan, "\")\""));
     } else if (scan_take(scan, "-")) {
         ok = read_operand(scan, value);
@@ -189,13 +261,27 @@ static Wide signed_times(Wide a, Wide b)
     return (a < 0) == (b < 0) ? size : -size;
 }
 
+static Wide power(Wide base, Wide exponent)
+{
+    Wide result = 1;
+    for (Wide i = 0; i < exponent && i < 128 + exponent % 2; i++)
+        result = signed_times(result, base);
+    return result;
+}
+
 static bool apply(Scan *scan, char sign, Span span, Wide *left, Wide right)
 {
     if ((sign == '/' || sign == '%') && right == 0)
         return problem_set(scan->problem, span, "this divides by zero");
-    if (sign == '<' && right < 0)
-        return problem_set(scan->problem, span, "this shifts by a negative count");
+    if (strchr("<>^", sign) && right < 0)
+        return problem_set(scan->problem, span, "a shift or a power cannot be negative");
     switch (sign) {
+    case '^':
+        *left = power(*left, right);
+        break;
+    case '>':
+        *left >>= number_min(right, 127);
+        break;
     case '+':
         *left += right;
         break;
@@ -219,7 +305,7 @@ static bool apply(Scan *scan, char sign, Span span, Wide *left, Wide right)
 
 static bool read_binary(Scan *scan, int level, Wide *value)
 {
-    static const char *const levels[] = {"<", "+-", "*/%"};
+    static const char *const levels[] = {"<>", "+-", "*/%", "^"};
     if (level == COUNT_OF(levels))
         return read_operand(scan, value);
     scan_peek(scan);
@@ -228,16 +314,18 @@ static bool read_binary(Scan *scan, int level, Wide *value)
         return false;
     for (;;) {
         const size_t before = scan->at;
-        const char sign = scan_peek(scan);
+        const char first = scan_peek(scan);
         const char after = char_at(scan, scan->at + 1);
+        const bool doubled = first && after == first && strchr("<>*/", first);
+        const char sign = (char)(doubled && first == '*' ? '^' : first);
         /* In "32 -1" the minus starts another axis. */
         const bool next_axis =
             sign == '-' && !scan->grouped && scan->depth == 0 && scan->at > before && after != ' ';
-        if (!sign || !strchr(levels[level], sign) || next_axis || (sign == '<' && after != '<')) {
+        if (!sign || !strchr(levels[level], sign) || next_axis || (level == 0 && !doubled)) {
             scan->at = before;
             return true;
         }
-        scan->at += sign == '<' ? 2 : 1;
+        scan->at += 1 + doubled;
         Wide right = 0;
         if (!read_binary(scan, level + 1, &right) ||
             !apply(scan, sign, (Span){start, scan->at}, value, right))

@@ -33,8 +33,10 @@ static bool read_limit(const json_t *value, const LimitInfo *limit, Gpu *gpu, Pr
         return true;
     }
     const bool flag = limit->kind == LIMIT_FLAG && json_is_boolean(value);
-    const json_int_t number = flag ? json_is_true(value) : json_integer_value(value);
-    if (!(flag || json_is_integer(value)) || number < limit->least || number > INT32_MAX)
+    /* Some tools write 1024 back as 1024.0. */
+    const double real = flag ? json_is_true(value) : json_number_value(value);
+    const json_int_t number = real >= 0 && real <= INT32_MAX ? (json_int_t)real : UNKNOWN;
+    if (!(flag || json_is_number(value)) || number < limit->least || (double)number != real)
         return problem_set(problem, NOWHERE, "%s must be a whole number from %d to %d", limit->key,
                            (int)limit->least, INT32_MAX);
     limit_set_number(gpu, limit, number);
@@ -74,13 +76,10 @@ bool profile_from_json(const json_t *json, Gpu *gpu, Problem *problem)
                        missing->key, gpu_cc_text(cc).s);
 }
 
-bool profile_from_text(const char *text, size_t length, Gpu *gpu, Problem *problem)
+bool profile_from_text(const char *text, Gpu *gpu, Problem *problem)
 {
-    if (memchr(text, '\0', length))
-        return problem_set(problem, NOWHERE, "it is binary or UTF-16; save it as UTF-8");
-    const size_t mark = strncmp(text, "\ufeff", 3) == 0 ? 3 : 0;
     json_error_t error;
-    json_t *json = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &error);
     if (!json)
         return problem_set(problem, NOWHERE, "it is not JSON (line %d: %s)", error.line,
                            error.text);

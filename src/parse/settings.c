@@ -103,7 +103,8 @@ static bool read_one(const Line *line, int first, int end, Launch *launch, Edits
     Scan scan = {.text = line->text,
                  .at = start + length,
                  .end = line->words[end - 1].span.end,
-                 .problem = problem};
+                 .problem = problem,
+                 .names = edits->names};
     if (is_gpu_key(line->text + start, length)) {
         settings_read_gpu(line, first, end, length, edits);
         scan.at = scan.end;
@@ -121,7 +122,8 @@ static bool read_one(const Line *line, int first, int end, Launch *launch, Edits
     const bool empty = !scan_peek(&scan) && (has_sign || setting->kind != KIND_FLAG);
     if (empty ? scan_expected(&scan, "a value") : value_read(&scan, part, launch))
         return true;
-    problem_hint(problem, "for example, %s=%s", setting->key, setting->example);
+    if (!problem->hint[0])
+        problem_hint(problem, "for example, %s=%s", setting->key, setting->example);
     /* In "grid=8 blok 32", what spoils the grid is a mistyped key. */
     for (int word = first + 1; word < end; word++) {
         const Word *stray = &line->words[word];

@@ -1,17 +1,26 @@
 /* The forms in which people write dimensions, sizes, switches, times and build targets. */
 #include "cuwhy/parse/value.h"
 
+#include "cuwhy/parse/names.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static bool read_bounded(Scan *scan, const Setting *setting, Wide *value)
+static bool read_bounded(Scan *scan, const Setting *setting, int axis, Wide *value)
 {
     scan_peek(scan);
     const size_t start = scan->at;
+    const Part part = {(SettingId)(setting - setting_table), axis};
+    scan->uses = 0;
     if (!expr_read(scan, value))
         return false;
+    if (scan->uses &&
+        !names_remember(scan->names, part, scan->text + start, scan->at - start, *value))
+        return problem_set(scan->problem, (Span){start, scan->at},
+                           "%d values may use names, each in %d characters", FORMULA_LIMIT,
+                           FORMULA_LENGTH - 1);
     return *value >= setting->least ||
            problem_set(scan->problem, (Span){start, scan->at}, "%s must be at least %s",
                        setting->key, number_text(setting->least).s);
@@ -46,7 +55,10 @@ static bool read_separator(Scan *scan, bool hexadecimal)
     const bool spaced = scan->at > before;
     if (scan_take(scan, ","))
         return true;
-    if (scan_take(scan, "x") || scan_take(scan, "×")) {
+    /* In "8 xs", xs may be a name. */
+    const bool is_name = spaced && names_find(scan->names, scan->text + scan->at,
+                                              line_name_length(scan->text + scan->at));
+    if (!is_name && (scan_take(scan, "x") || scan_take(scan, "×"))) {
         scan->after_x = !spaced && !hexadecimal;
         return true;
     }
@@ -70,8 +82,9 @@ static bool read_axes(Scan *scan, SettingId id, Wide axes[3])
                                "%s has at most three axes", setting->key);
         if (count == 3)
             return scan_expected(scan, "a setting");
-        if (!read_bounded(scan, setting, &axes[count++]))
+        if (!read_bounded(scan, setting, count, &axes[count]))
             return false;
+        count++;
         const size_t after = scan->at;
         if (!scan_peek(scan))
             break;
@@ -84,10 +97,10 @@ static bool read_axes(Scan *scan, SettingId id, Wide axes[3])
     return true;
 }
 
-static bool read_number(Scan *scan, const Setting *setting, Wide *value)
+static bool read_number(Scan *scan, const Setting *setting, int axis, Wide *value)
 {
     scan->grouped = true;
-    return read_bounded(scan, setting, value) &&
+    return read_bounded(scan, setting, axis, value) &&
            (!scan_peek(scan) || scan_expected(scan, "one number"));
 }
 
@@ -203,6 +216,8 @@ bool value_read(Scan *scan, Part part, Launch *launch)
 {
     const Setting *setting = &setting_table[part.setting];
     Scan none = *scan;
+    if (scan->names)
+        names_forget(scan->names, SETTING_BIT(part.setting), part.axis);
     if (part.axis == ALL_AXES && scan_take(&none, "none") && !scan_peek(&none)) {
         launch_unset(launch, part.setting);
         return true;
@@ -216,13 +231,13 @@ bool value_read(Scan *scan, Part part, Launch *launch)
         if (part.setting == SET_GHOST && value[1] == GHOST_LIKE_X)
             launch_set_axes(launch, SET_GHOST,
                             (Wide[3]){value[0], launch_ghost(launch, 1), launch_ghost(launch, 2)});
-        return read_number(scan, setting, &value[part.axis]);
+        return read_number(scan, setting, part.axis, &value[part.axis]);
     }
     switch (setting->kind) {
     case KIND_AXES:
         return read_axes(scan, part.setting, value);
     case KIND_NUMBER:
-        return read_number(scan, setting, value);
+        return read_number(scan, setting, 0, value);
     case KIND_SECONDS:
         return read_seconds(scan, value);
     default:

@@ -129,14 +129,20 @@ static void write_answer(Doc *doc, const char *who, int code, const Verdict *ver
              verdict_error_is_measured(verdict) ? "\n" : ", by its documentation\n");
 }
 
+const char *check_early_refusal(const Verdict *verdict)
+{
+    return verdict_has(verdict, RULE_FLOAT_DIM) ? "The language raises an error"
+                                                : "The compiler refuses this kernel";
+}
+
 static void write_refusal(Doc *doc, const Verdict *verdict)
 {
     const int old = verdict_error(verdict, API_CUDA12);
     const int driver = verdict_error(verdict, API_DRIVER);
     const bool has_13 = verdict_error(verdict, API_CUDA13) != ERROR_NONE_REPORTED;
     if (driver == ERROR_NONE_REPORTED) {
-        doc_text(doc, STYLE_PLAIN,
-                 "The compiler refuses this kernel, so CUDA never sees the launch\n");
+        doc_put(doc, STYLE_PLAIN, "%s, so CUDA never sees the launch\n",
+                check_early_refusal(verdict));
     } else if (old == driver) {
         write_answer(doc, "CUDA reports ", old, verdict);
     } else {

@@ -36,6 +36,7 @@ static void gauge_axes(Gauge *gauge, const Verdict *verdict, SettingId id, const
 {
     const uint64_t rules = RULE_BIT(RULE_ZERO_DIM) | RULE_BIT(RULE_GRID_LIMIT) |
                            RULE_BIT(RULE_BLOCK_LIMIT) | RULE_BIT(RULE_TRUNCATED) |
+                           RULE_BIT(RULE_FLOAT_DIM) | RULE_BIT(RULE_COMMA_OPERATOR) |
                            RULE_BIT(RULE_CLUSTER_DIVIDE) | RULE_BIT(RULE_Z_DROPPED);
     *gauge = (Gauge){setting_table[id].key, state_of(verdict, rules, id), number_axes(axes),
                      number_axes(limits), .used = -1};

@@ -56,7 +56,7 @@ static void write_second_line(Doc *doc, const Verdict *verdict)
     else if (verdict_is_sound(verdict))
         doc_text(doc, STYLE_PLAIN, "type a grid and a block, and this panel follows each key\n");
     else if (!old)
-        doc_text(doc, STYLE_PLAIN, "the compiler refuses this kernel\n");
+        doc_put(doc, STYLE_PLAIN, "%s\n", check_early_refusal(verdict));
     else if (!old->code)
         doc_text(doc, STYLE_PLAIN, "CUDA reports no error at the launch\n");
     else if (newest && newest != old)

@@ -1,7 +1,7 @@
 /* Readline draws its own line here. */
 #include "cuwhy/ui/plain.h"
 
-#include "cuwhy/commands/script.h"
+#include "cuwhy/commands/prompt.h"
 #include "cuwhy/ui/editor.h"
 #include "cuwhy/ui/signals.h"
 
@@ -43,7 +43,7 @@ static void run_line(Session *session, char *line)
 {
     editor_remember(line);
     session->wish = WISH_NONE;
-    script_run_text(session, line);
+    prompt_run(session, line);
     free(line);
     fflush(stdout);
     if (session->wish == WISH_CLEAR)

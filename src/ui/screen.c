@@ -5,7 +5,7 @@
 #include "cuwhy/ui/screen.h"
 
 #include "cuwhy/commands/dispatch.h"
-#include "cuwhy/commands/script.h"
+#include "cuwhy/commands/prompt.h"
 #include "cuwhy/commands/target.h"
 #include "cuwhy/ui/editor.h"
 #include "cuwhy/ui/explorer.h"
@@ -119,7 +119,7 @@ static void run_text(const char *text)
     session->frontend.width = COLS - 2;
     session->wish = WISH_NONE;
     screen.drawn_at = util_now();
-    script_run_text(session, text);
+    prompt_run(session, text);
     Gpu chosen;
     if (session->wish == WISH_PICK_GPU &&
         picker_choose(session, &screen.view.shown.launch, &chosen)) {

@@ -115,6 +115,33 @@ static void bench_script(void)
     report("  memory that ten times the lines add", many.megabytes - few.megabytes, "MB", '<', 0.5);
 }
 
+/* A training log that mentions CUDA all the time, with a launch and an error now and then. */
+static int write_log(int lines)
+{
+    const int fd = memfd_create("log", 0);
+    FILE *file = fdopen(dup(fd), "w");
+    for (int i = 0; i < lines; i++) {
+        fprintf(file, "[17:02:%02d] INFO step %d on cuda:0, block %d of the grid, loss 0.%d\n",
+                i % 60, i, i % 12, i);
+        if (i % 100 == 0)
+            fprintf(file, "grid=(%d,1,1), block=(256,1,1)\nCUDA error: invalid argument\n",
+                    1 + i / 100 % 50);
+    }
+    fclose(file);
+    return fd;
+}
+
+static void bench_log(void)
+{
+    const int short_log = write_log(200000);
+    const int long_log = write_log(2000000);
+    const Cost few = run(short_log, "--gpu=h100", "-eread -");
+    const Cost many = run(long_log, "--gpu=h100", "-eread -");
+    report("reading a log", (double)lseek(long_log, 0, SEEK_END) / 1e6 / many.seconds, "MB/s", '>',
+           20);
+    report("  memory that ten times the lines add", many.megabytes - few.megabytes, "MB", '<', 0.5);
+}
+
 /* Reads until the terminal has been quiet for a while, and returns when the last byte came. */
 static double drain(int terminal, int quiet_ms)
 {
@@ -175,6 +202,7 @@ int main(int count, char **arguments)
     bench_one_shot();
     bench_coverage();
     bench_script();
+    bench_log();
     bench_keystrokes();
     bench_gpu();
     return !all_met;

@@ -110,7 +110,7 @@ test_saved_limits_are_a_profile() {
     cuwhy check gpu=bad.json
     status_is 2
     complains reg_alloc_unit
-    cuwhy check gpu=/dev/zero
+    cuwhy check gpu=<(yes)
     complains 'larger than 1 MiB'
 }
 

@@ -158,6 +158,21 @@ test_a_lesson_on_the_screen() {
     sees PASSED
 }
 
+test_pasted_code_is_read_and_a_missing_name_is_asked_for() {
+    open_cuwhy 80 24 --gpu=t4
+    pastes $'#define T 16\ndim3 block(T, T);\nblur<<<dim3(1, rows / T), block>>>(\e[2Ja);'
+    press Enter
+    sees 'what is rows?'
+    enter 2000000
+    sees 'grid.y is 125000' 'rows = 2000000'
+    enter 'let rows=64'
+    sees 'grid=1,4 block=16,16'
+    enter 'chek grid=4 block=32'
+    sees 'did you mean check?'
+    enter 'RuntimeError: CUDA error: invalid configuration argument'
+    sees 'Likely causes'
+}
+
 test_resizing() {
     open_cuwhy 80 24 --gpu=t4
     enter 'explain block-limit'

@@ -4,6 +4,7 @@
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/model/rules.h"
 #include "cuwhy/parse/settings.h"
+#include "cuwhy/paste/paste.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,19 @@ void support_judge(Case *judged, const char *settings)
         fail_msg("%s: %s", settings, problem.message);
     assert_true(profile_find(edits.gpu, &judged->gpu, &(ProfileMatches){0}));
     verdict_judge(&judged->verdict, &judged->gpu, &judged->launch);
+}
+
+void support_judge_code(Case *judged, const char *code)
+{
+    Paste paste = {0};
+    Problem problem;
+    support_judge(judged, "");
+    paste_feed(&paste, code, strlen(code));
+    assert_true(paste_finish(&paste, NULL, NULL, &problem));
+    assert_true(paste.code.count > 0);
+    judged->launch = paste.code.launches[0].launch;
+    verdict_judge(&judged->verdict, &judged->gpu, &judged->launch);
+    paste_free(&paste);
 }
 
 const char *support_settings(const Launch *launch)

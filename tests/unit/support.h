@@ -24,6 +24,9 @@ typedef struct {
 /* Judges settings such as "gpu=t4 grid=8", on the H100 unless they name a GPU. */
 void support_judge(Case *judged, const char *settings);
 
+/* The same for the first launch in some code. */
+void support_judge_code(Case *judged, const char *code);
+
 /* These return static text, which lasts until their next call. */
 const char *support_settings(const Launch *launch);
 const char *support_rules(const Verdict *verdict); /* "grid-limit swapped" */

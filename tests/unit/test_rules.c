@@ -64,11 +64,28 @@ TEST(each_fault_is_reported_once_and_no_consequence)
 TEST(each_rule_is_broken_by_its_own_example)
 {
     for (RuleId id = 0; id < RULE_COUNT; id++) {
-        support_judge(&judged, rule_table[id].example + strlen("check "));
+        if (strncmp(rule_table[id].example, "check ", strlen("check ")) == 0)
+            support_judge(&judged, rule_table[id].example + strlen("check "));
+        else
+            support_judge_code(&judged, rule_table[id].example);
         if (!verdict_has(&judged.verdict, id))
             fail_msg("%s does not break %s", rule_table[id].example, rule_table[id].name);
         assert_ptr_equal(topics_rule(rule_table[id].name), &rule_table[id]);
     }
+}
+
+TEST(each_field_report_breaks_its_rule)
+{
+    Table table;
+    int rows = 0;
+    for (table_open(&table, "tests/data/field-reports.tsv", "\t"); table_next(&table); rows++) {
+        support_judge(&judged, table_text(&table, "command") + strlen("check "));
+        if (!verdict_has(&judged.verdict,
+                         (RuleId)(topics_rule(table_text(&table, "rule")) - rule_table)))
+            fail_msg("%s gives \"%s\"", table_text(&table, "command"),
+                     support_rules(&judged.verdict));
+    }
+    assert_int_equal(rows, 20);
 }
 
 TEST(errors_depend_on_the_runtime)
@@ -129,6 +146,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fault_is_reported_once_and_no_consequence),
         cmocka_unit_test(each_rule_is_broken_by_its_own_example),
+        cmocka_unit_test(each_field_report_breaks_its_rule),
         cmocka_unit_test(errors_depend_on_the_runtime),
         cmocka_unit_test(a_verdict_that_rests_on_an_unknown_says_so),
         cmocka_unit_test(counts_beyond_64_bits_are_exact),

@@ -11,6 +11,13 @@
 /* Like realloc, but ends the program when memory runs out. */
 void *util_resize(void *memory, size_t bytes) __attribute__((returns_nonnull));
 
+/* Makes room for one more of `count` items. It keeps no capacity: it doubles at each power of two.
+ */
+void *util_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+#define APPEND(items, count, item)                                                                 \
+    ((items) = util_grow(items, count, sizeof *(items)), (items)[(count)++] = (item))
+
 /* Copies a string into a buffer of `size` bytes, cutting it short if it must. */
 void util_copy(char *buffer, size_t size, const char *text);
 

@@ -7,7 +7,7 @@
 /* `name` is NULL for standard input. Returns the highest status met. */
 Status script_run_file(Session *session, int fd, const char *name);
 
-/* What was typed or pasted at a prompt: one line, or several. */
+/* One line, or several. */
 void script_run_text(Session *session, const char *text);
 
 #endif

@@ -5,6 +5,7 @@
 #include "cuwhy/device/devices.h"
 #include "cuwhy/learn/course.h"
 #include "cuwhy/parse/line.h"
+#include "cuwhy/paste/paste.h"
 #include "cuwhy/report/doc.h"
 
 /* The exit status is the highest of these that was met. */
@@ -34,7 +35,28 @@ typedef struct {
     Gpu gpu;
     bool has_gpu;    /* otherwise the default is still to be looked for */
     bool gpu_denied; /* a script demanded a device that is not there */
+    bool gpu_chosen; /* rather than taken by default */
+    uint32_t kept;   /* settings from `kernel`, which outlive a new launch */
+    size_t followed; /* the launch of the shelf's code that this one is, from 1; or 0 */
+    Launch as_read;
+    Names names;
 } State;
+
+/* What stands for the file of text that had none. */
+#define PASTED "pasted"
+
+/* What was read last of each kind, for later commands. */
+typedef struct {
+    Text source;
+    Language language;
+    char file[256];
+    int64_t since; /* as in Source */
+    uint32_t named;
+    char asked[NAME_LENGTH]; /* a name that the code is waiting for, or empty */
+    KernelList kernels;
+    SeenGpu *gpus;
+    size_t gpu_count;
+} Shelf;
 
 /* The script that is being read, if any. */
 typedef struct Origin {
@@ -51,6 +73,7 @@ typedef struct {
     State state;
     Devices devices;
     Origin *origin;
+    Shelf shelf;
 
     Course course;                      /* empty until `learn` is first used */
     const Lesson *lesson, *last_lesson; /* the open one, and the one just passed */

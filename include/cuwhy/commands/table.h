@@ -20,6 +20,7 @@ typedef struct {
 /* What follows a command's name. */
 typedef enum {
     TAKES_NOTHING,
+    TAKES_TEXT,     /* all the rest, as it is */
     TAKES_WORDS,    /* free text, up to the first key=value */
     TAKES_SETTINGS, /* which edit the launch; perhaps a few words before them */
     TAKES_LAUNCH,   /* settings that describe a new launch */
@@ -33,6 +34,8 @@ typedef enum {
     OFFER_TOPICS,
     OFFER_COMMANDS,
     OFFER_LESSONS,
+    OFFER_NAMES,
+    OFFER_READ_KERNELS,
     OFFER_FILES
 } Offer;
 
@@ -58,7 +61,14 @@ Span call_join(const Call *call, Text *text);
 /* Sets the problem at one word, or with -1 at the end of the line. Returns status 2. */
 Status call_refuse(Call *call, int word, const char *format, ...) PRINTF_LIKE(3);
 
+/* Shows the verdict on the current launch. Returns whether it is sound. */
+bool check_show(Session *session, const char *command);
+
 Status command_check(Call *call);
+Status command_read(Call *call);
+Status command_kernel(Call *call);
+Status command_let(Call *call);
+Status command_when(Call *call);
 Status command_run(Call *call);
 Status command_explain(Call *call);
 Status command_fix(Call *call);

@@ -47,4 +47,7 @@ extern const size_t error_count;
 /* NULL for a code that the table lacks. */
 const CudaError *error_find(long code);
 
+/* Also knows the numbers of runtimes before 10.1. */
+const CudaError *error_find_any(long code);
+
 #endif

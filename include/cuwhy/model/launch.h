@@ -44,6 +44,14 @@ enum { TYPE_INT, TYPE_UNSIGNED, TYPE_SIZE_T };
 /* ghost.y and ghost.z hold this when one value was given for every axis. */
 enum { GHOST_LIKE_X = -1 };
 
+/* How pasted code came by a value: a SETTING_BIT for each. Editing the setting clears it. */
+typedef struct {
+    uint32_t comma;   /* C's comma operator made it of `meant` */
+    uint32_t wrapped; /* its arithmetic overflowed */
+    uint32_t floated; /* it is a float in Python or Julia, and was rounded up */
+    Wide meant[SET_BLOCK + 1][3];
+} Slips;
+
 /* Values are kept as typed, which is not always what reaches the GPU: see Shape. */
 typedef struct {
     uint32_t given; /* a SETTING_BIT for each setting that was named */
@@ -52,6 +60,7 @@ typedef struct {
     Wide index, indextype;
     Wide nonportable, coop, guard, dropz, fence;
     ArchList arch;
+    Slips slips;
 } Launch;
 
 typedef enum {

@@ -6,6 +6,8 @@
 
 /* The changes that a repair can be made of, in the order in which they are told. */
 typedef enum {
+    STEP_DIM3,
+    STEP_INTEGERS,
     STEP_UNREPEAT,
     STEP_SWAP,
     STEP_NO_ZERO,

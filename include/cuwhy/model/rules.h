@@ -34,7 +34,9 @@ void rule_grid_limit(Verdict *verdict);
 void rule_block_limit(Verdict *verdict);
 void rule_block_threads(Verdict *verdict);
 void rule_launch_bounds(Verdict *verdict);
+void rule_float_dim(Verdict *verdict);
 void rule_truncated(Verdict *verdict);
+void rule_comma_operator(Verdict *verdict);
 
 /* rules_kernel.c */
 void rule_registers(Verdict *verdict);

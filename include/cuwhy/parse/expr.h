@@ -13,6 +13,8 @@ typedef struct {
     bool grouped; /* only one number is expected, so "49,152" is one */
     bool after_x; /* just after the x of "32x0x4", where 0x does not start hexadecimal */
     int depth;
+    struct Names *names; /* or NULL */
+    uint32_t uses;       /* a bit for each name that was read */
 } Scan;
 
 /* Skips blanks and quotes, and returns the next character, or 0 at the end. */

@@ -10,6 +10,7 @@
 /* What the JSON lacks comes from the row of its capability. Sets neither `source` nor `id`. */
 bool profile_from_json(const json_t *json, Gpu *gpu, Problem *problem);
 
-bool profile_from_text(const char *text, size_t length, Gpu *gpu, Problem *problem);
+/* Whatever follows the JSON is ignored. */
+bool profile_from_text(const char *text, Gpu *gpu, Problem *problem);
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t named; /* a SETTING_BIT for each setting on the line */
     char gpu[512];  /* empty unless the line names one */
     Span gpu_span;
+    struct Names *names; /* that expressions may use, and that keep them; or NULL */
 } Edits;
 
 /* Whether a setting starts at this word: it is a known key, or any name before an equals sign. */

@@ -22,6 +22,9 @@ void check_write_finding_head(Doc *doc, const Finding *finding);
 /* The settings in force, with a caret under `part`. */
 void check_write_settings(Doc *doc, const Launch *launch, Part part);
 
+/* Who refuses a launch that never gets to CUDA, as a sentence. */
+const char *check_early_refusal(const Verdict *verdict);
+
 /* "invalid argument" (cudaErrorInvalidValue, 1) */
 void check_write_error(Doc *doc, int code);
 

@@ -1,0 +1,19 @@
+/* The two outside programs that reading uses. Neither goes through a shell. */
+#ifndef CUWHY_COMMANDS_TOOLS_H
+#define CUWHY_COMMANDS_TOOLS_H
+
+#include "cuwhy/paste/kernels.h"
+
+#include <sys/types.h>
+
+/* Starts cuobjdump on a binary. Returns the descriptor of its output, or -1 if it is not installed.
+ */
+int tools_start_cuobjdump(int binary, pid_t *pid);
+
+/* Closes that descriptor, ends the program, and returns whether it had succeeded. */
+bool tools_finish(int output, pid_t pid, bool abandon);
+
+/* Gives the kernels their titles, where c++filt is installed. */
+void tools_demangle(KernelList *list);
+
+#endif

@@ -1,0 +1,47 @@
+/* The names that `let` gives, and the settings that were typed in terms of them. */
+#ifndef CUWHY_PARSE_NAMES_H
+#define CUWHY_PARSE_NAMES_H
+
+#include "cuwhy/model/launch.h"
+#include "cuwhy/parse/line.h"
+
+enum { NAME_LIMIT = 32, NAME_LENGTH = 64, FORMULA_LIMIT = 16, FORMULA_LENGTH = 160 };
+
+typedef struct {
+    char name[NAME_LENGTH];
+    char formula[FORMULA_LENGTH]; /* empty unless it follows other names */
+    uint32_t uses;                /* a bit for each name in the formula */
+    Wide value;
+    int64_t serial; /* later lets have higher ones */
+} Name;
+
+/* It holds for as long as the setting keeps the value that it gave. */
+typedef struct {
+    Part part;
+    char text[FORMULA_LENGTH];
+    Wide value;
+} Formula;
+
+typedef struct Names {
+    int count, formula_count;
+    int64_t serial;
+    Name items[NAME_LIMIT];
+    Formula formulas[FORMULA_LIMIT];
+} Names;
+
+/* NULL if there is none. `names` may be NULL. */
+const Name *names_find(const Names *names, const char *name, size_t length);
+
+/* Also brings the names that follow this one up to date. `formula` may be empty. */
+bool names_set(Names *names, const char *name, Wide value, const char *formula, uint32_t uses,
+               Problem *problem);
+
+/* Forgets the formulas of these settings; with an axis, only that one's. */
+void names_forget(Names *names, uint32_t mask, int axis);
+
+bool names_remember(Names *names, Part part, const char *text, size_t length, Wide value);
+
+/* Computes again each setting that still has its formula. */
+bool names_apply(Names *names, Launch *launch, Problem *problem);
+
+#endif

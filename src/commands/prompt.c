@@ -1,0 +1,74 @@
+/* A mistyped command must get its message, and not be mistaken for a log. */
+#include "cuwhy/commands/prompt.h"
+
+#include "cuwhy/base/nearest.h"
+#include "cuwhy/commands/call.h"
+#include "cuwhy/commands/dispatch.h"
+#include "cuwhy/commands/reading.h"
+#include "cuwhy/commands/script.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef enum { LOOKS_EMPTY, LOOKS_COMMAND, LOOKS_SETTINGS, LOOKS_MISTYPED, LOOKS_OTHER } Looks;
+
+static Looks looks_of(const Session *session, const char *text, size_t length)
+{
+    char line[LINE_LIMIT + 1];
+    Call call;
+    State state = session->state;
+    util_format(line, sizeof line, "%.*s", (int)number_min(length, LINE_LIMIT), text);
+    if (!line_split(&call.line, line, &call.problem))
+        return LOOKS_OTHER;
+    if (call.line.count == 0)
+        return LOOKS_EMPTY;
+    const char *first = call.line.words[0].text;
+    if (call_read(&call, NULL, &state))
+        return !call.command                                              ? LOOKS_EMPTY
+               : settings_start_at(&call.line, 0) && !command_find(first) ? LOOKS_SETTINGS
+                                                                          : LOOKS_COMMAND;
+    if (command_find(first))
+        return LOOKS_COMMAND;
+    Nearest nearest = {.word = first};
+    for (size_t i = 0; i < command_count; i++)
+        nearest_offer(&nearest, command_table[i].name);
+    const bool is_code = strstr(line, "<<") || strpbrk(line, "([:");
+    return !is_code && (strchr(first, '=') || (nearest.name && nearest.distance <= 4))
+               ? LOOKS_MISTYPED
+               : LOOKS_OTHER;
+}
+
+void prompt_run(Session *session, const char *text)
+{
+    const size_t first = strspn(text, " ");
+    session->interrupted = false;
+    if (session->shelf.asked[0] && isdigit((unsigned char)text[first]) && !strpbrk(text, "\r\n")) {
+        Text line = {0};
+        text_format(&line, "let %s=%s", session->shelf.asked, text + first);
+        dispatch_line(session, line.data);
+        text_free(&line);
+        return;
+    }
+    Looks leading = LOOKS_EMPTY;
+    bool foreign = false;
+    int lines = 0;
+    for (const char *at = text; *at && leading != LOOKS_COMMAND && !(foreign && lines > 1);
+         at += strspn(at, "\r\n")) {
+        const size_t length = strcspn(at, "\r\n");
+        const Looks looks = looks_of(session, at, length);
+        leading = leading == LOOKS_EMPTY ? looks : leading;
+        foreign |= looks == LOOKS_OTHER;
+        lines += looks != LOOKS_EMPTY;
+        at += length;
+    }
+    if (leading != LOOKS_COMMAND && foreign && reading_try_text(session, text))
+        return;
+    if (leading != LOOKS_OTHER || lines == 1) {
+        script_run_text(session, text);
+        return;
+    }
+    Problem problem;
+    session_echo(session, "(a paste)");
+    reading_refuse_empty(&problem, "that paste");
+    session_complain(session, &problem, "");
+}

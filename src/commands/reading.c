@@ -1,0 +1,365 @@
+/* The GPUs of a text are taken first and its kernels next, so that its launches are judged with
+ * both. */
+#include "cuwhy/commands/reading.h"
+
+#include "cuwhy/commands/target.h"
+#include "cuwhy/commands/tools.h"
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/report/check.h"
+#include "cuwhy/report/json.h"
+#include "cuwhy/report/limits.h"
+#include "cuwhy/report/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void note_status(Reading *reading, Status status)
+{
+    reading->status = status > reading->status ? status : reading->status;
+}
+
+static void show_part(Reading *reading)
+{
+    if (reading->session->json)
+        doc_clear(&reading->session->doc);
+    else
+        session_show(reading->session, TONE_RESULT);
+    reading->shown_any = true;
+}
+
+static Doc *start_part(Reading *reading)
+{
+    doc_text(&reading->session->doc, STYLE_PLAIN, reading->shown_any ? "\n" : "");
+    return &reading->session->doc;
+}
+
+static void release_held(Reading *reading)
+{
+    if (reading->held && !reading->silent)
+        session_show_json(reading->session, reading->held);
+    else
+        json_decref(reading->held);
+    reading->held = NULL;
+}
+
+static void add_member(Reading *reading, const char *key, json_t *value)
+{
+    if (!reading->held)
+        reading->held = json_pack("{ss so}", "command", "read", "gpu",
+                                  report_json_gpu(&reading->session->state.gpu));
+    json_object_set_new(reading->held, key, value);
+}
+
+static void ask_for(Reading *reading, const Sighting *sighting)
+{
+    Session *session = reading->session;
+    const char *name = sighting->missing[0].name;
+    Problem problem;
+    Text names = {0};
+    Text let = {0};
+    for (int i = 0; i < sighting->missing_count; i++) {
+        text_format(&names, "%s%s%s%s", i ? "; " : "", sighting->missing[i].name, *name ? " " : "",
+                    sighting->missing[i].why);
+        text_format(&let, " %s=VALUE", sighting->missing[i].name);
+    }
+    problem_set(&problem, (Span){0, 0}, "%s:%ld: the launch of %s cannot be judged%s: %s",
+                reading->file, sighting->line, sighting->kernel, *name ? " yet" : "", names.data);
+    if (*name && session->frontend.interactive)
+        problem_hint(&problem, "what is %s? Type a number, or let%s",
+                     session->shelf.asked[0] ? session->shelf.asked : name, let.data);
+    else if (*name)
+        problem_hint(&problem, session->origin ? "add the line: let%s" : "add -e 'let%s'",
+                     let.data);
+    if (!session->shelf.asked[0])
+        util_copy(session->shelf.asked, sizeof session->shelf.asked, name);
+    text_free(&names);
+    text_free(&let);
+    release_held(reading);
+    if (!reading->silent)
+        session_complain(session, &problem, "");
+    reading->shown_any = true;
+    note_status(reading, STATUS_NOT_UNDERSTOOD);
+}
+
+/* The launch as the text has it, with its kernel's resources, and what the user has said. */
+static Launch complete(const Reading *reading, const Sighting *sighting, Doc *doc)
+{
+    const Session *session = reading->session;
+    const State *state = &session->state;
+    const KernelRecord *kernel = NULL;
+    Launch launch = sighting->launch;
+    launch_take(&launch, &state->launch, state->kept & ~launch.given);
+    if (sighting->kernel[0] &&
+        kernels_find(&session->shelf.kernels, sighting->kernel, false, &kernel) == 1) {
+        kernels_apply(&session->shelf.kernels, kernel, &state->gpu, &launch);
+        doc_remark(doc, "note", "with the resources that the compiler gave %.200s",
+                   kernels_title(kernel));
+    }
+    launch_take(&launch, &state->launch, reading->named);
+    if (launch_conflict(&launch))
+        launch_unset(&launch, SET_PITCH);
+    return launch;
+}
+
+static void judge(Reading *reading, const Sighting *sighting, uint64_t times, size_t index)
+{
+    Session *session = reading->session;
+    if (sighting->missing_count > 0) {
+        ask_for(reading, sighting);
+        return;
+    }
+    release_held(reading);
+    Doc *doc = start_part(reading);
+    reading_write_sighting(doc, reading->file, sighting, times);
+    const Launch launch = complete(reading, sighting, doc);
+    Verdict verdict;
+    Repair repair;
+    verdict_judge(&verdict, &session->state.gpu, &launch);
+    repair_find(&repair, &verdict);
+    if (session->json) {
+        reading->held = report_json_check("read", &verdict, &repair);
+        json_object_set_new(reading->held, "read",
+                            reading_json_sighting(reading->file, sighting, times));
+    } else {
+        check_write(doc, &verdict, &repair);
+    }
+    show_part(reading);
+    note_status(reading, verdict_is_sound(&verdict) ? STATUS_FINE : STATUS_FOUND);
+    if (!reading->choice_is_faulty) {
+        reading->has_choice = true;
+        reading->choice_is_faulty = !verdict_is_sound(&verdict);
+        reading->choice = launch;
+        reading->choice_index = index;
+    }
+}
+
+/* A log may tell which GPU it comes from. That counts unless the user or the text has named one. */
+static void follow_hint(Reading *reading, const Logged *logged)
+{
+    State *state = &reading->session->state;
+    const Limits *own = &state->gpu.limits;
+    Text fitting = {0};
+    int cc = logged->cc;
+    if (state->gpu_chosen || cc == own->cc || logged->smem_limit == own->smem_per_block_optin)
+        return;
+    for (const Limits *row = capability_table; row < capability_table + capability_count; row++) {
+        if (row->smem_per_block_optin == logged->smem_limit && row->cc >= 70) {
+            cc = cc ? cc : row->cc;
+            text_format(&fitting, "%s%s", fitting.length ? ", " : "", gpu_cc_text(row->cc).s);
+        }
+    }
+    Gpu gpu;
+    if (cc && profile_of_capability(cc, &gpu)) {
+        state->gpu = gpu;
+        doc_put(start_part(reading), STYLE_PLAIN,
+                "The log comes from compute capability %s, so the target is now %s (%s)\n",
+                fitting.length ? fitting.data : gpu_cc_text(cc).s, gpu.id, gpu.limits.family);
+        show_part(reading);
+    }
+    text_free(&fitting);
+}
+
+static bool settle(Reading *reading)
+{
+    const Status status = reading->problem->message[0]
+                              ? reading->status
+                              : target_settle(reading->session, reading->problem);
+    note_status(reading, status);
+    return !reading->problem->message[0];
+}
+
+static void judge_logged(Paste *paste)
+{
+    Reading *reading = paste->owner;
+    for (size_t i = 0; i < paste->logged_count && settle(reading) && !reading->session->interrupted;
+         i++) {
+        Logged *logged = &paste->logged[i];
+        Launch *launch = &logged->sighting.launch;
+        follow_hint(reading, logged);
+        /* Triton always opts in. */
+        const Limits *limits = &reading->session->state.gpu.limits;
+        if (logged->smem_limit && launch->smem <= limits->smem_per_block_optin)
+            launch_set(launch, SET_OPTIN, launch->smem);
+        judge(reading, &logged->sighting, logged->times, 0);
+    }
+}
+
+void reading_start(Reading *reading, Paste *paste)
+{
+    memset(paste, 0, sizeof *paste);
+    paste->spill = judge_logged;
+    paste->owner = reading;
+}
+
+static bool take_gpus(Reading *reading, Paste *paste)
+{
+    Session *session = reading->session;
+    Shelf *shelf = &session->shelf;
+    Gpu gpu;
+    if (!target_from_paste(paste->gpus, paste->gpu_count, reading->file, UNKNOWN, &gpu,
+                           reading->problem))
+        return false;
+    free(shelf->gpus);
+    shelf->gpus = paste->gpus;
+    shelf->gpu_count = paste->gpu_count;
+    paste->gpus = NULL;
+    session->state.gpu = gpu;
+    session->state.has_gpu = session->state.gpu_chosen = true;
+    session->state.gpu_denied = false;
+    Doc *doc = start_part(reading);
+    doc_text(doc, STYLE_PLAIN, "The target is now ");
+    limits_write(doc, &gpu);
+    target_write_others(doc, shelf->gpus, shelf->gpu_count, reading->file);
+    show_part(reading);
+    return true;
+}
+
+static void show_errors(Reading *reading, const Paste *paste)
+{
+    json_t *list = json_array();
+    Verdict verdict;
+    if (reading->has_choice)
+        verdict_judge(&verdict, &reading->session->state.gpu, &reading->choice);
+    for (int i = 0; i < paste->error_count; i++) {
+        reading_write_error(start_part(reading), &paste->errors[i],
+                            reading->has_choice ? &verdict : NULL);
+        show_part(reading);
+        json_array_append_new(list, reading_json_error(&paste->errors[i]));
+    }
+    add_member(reading, "errors", list);
+    note_status(reading, STATUS_FOUND);
+}
+
+static void judge_code(Reading *reading, const Findings *code)
+{
+    reading->session->shelf.asked[0] = '\0';
+    for (size_t i = 0; i < code->count && !reading->session->interrupted; i++)
+        judge(reading, &code->launches[i], 1, i + 1);
+}
+
+static Status conclude(Reading *reading, const Findings *code)
+{
+    Session *session = reading->session;
+    State *state = &session->state;
+    if (session->json)
+        release_held(reading);
+    json_decref(reading->held);
+    if (code->count > 0)
+        state->followed = 0;
+    if (reading->has_choice) {
+        names_forget(&state->names, ~reading->named, ALL_AXES);
+        state->launch = reading->choice;
+        state->followed = reading->choice_index;
+        state->as_read = reading->choice_index ? code->launches[reading->choice_index - 1].launch
+                                               : reading->choice;
+    }
+    session->wish = WISH_ROOM;
+    return reading->status;
+}
+
+static void keep(Reading *reading, Paste *paste)
+{
+    Shelf *shelf = &reading->session->shelf;
+    if (paste->kernels.count > 0) {
+        tools_demangle(&paste->kernels);
+        kernels_free(&shelf->kernels);
+        shelf->kernels = paste->kernels;
+        paste->kernels = (KernelList){0};
+    }
+    if (paste->code.count > 0) {
+        text_free(&shelf->source);
+        shelf->source = paste->source;
+        paste->source = (Text){0};
+        shelf->language = paste->language;
+        shelf->since = reading->session->state.names.serial;
+        shelf->named = reading->named;
+        util_copy(shelf->file, sizeof shelf->file, reading->file);
+    }
+}
+
+Status reading_finish(Reading *reading, Paste *paste)
+{
+    Session *session = reading->session;
+    const KernelList *kernels = &session->shelf.kernels;
+    const Gpu *gpu = &session->state.gpu;
+    const bool has_kernels = paste->kernels.count > 0;
+    const bool has_gpus = paste->gpu_count > 0;
+    if (session->lesson)
+        problem_set(reading->problem, (Span){0, 0},
+                    "a lesson is open, and this would replace its launch; learn stop leaves it");
+    if (session->lesson || (has_gpus && !take_gpus(reading, paste)) || !settle(reading)) {
+        json_decref(reading->held);
+        return reading->status > STATUS_NOT_UNDERSTOOD ? reading->status : STATUS_NOT_UNDERSTOOD;
+    }
+    keep(reading, paste);
+    if (has_kernels && !session->json) {
+        reading_write_kernels(start_part(reading), kernels, gpu);
+        show_part(reading);
+    }
+    if (paste->code.count > 0)
+        judge_code(reading, &paste->code);
+    judge_logged(paste);
+    if (paste->error_count > 0)
+        show_errors(reading, paste);
+    if (has_kernels) {
+        add_member(reading, "kernels", reading_json_kernels(kernels, gpu));
+        note_status(reading, reading_kernels_are_usable(kernels, gpu) ? STATUS_FINE : STATUS_FOUND);
+    }
+    if (has_gpus) {
+        json_t *profile = report_json_limits(gpu);
+        add_member(reading, "limits", json_incref(json_object_get(profile, "limits")));
+        json_decref(profile);
+    }
+    return conclude(reading, &paste->code);
+}
+
+Status reading_repeat(Session *session, Problem *problem)
+{
+    const Shelf *shelf = &session->shelf;
+    const Source source = {shelf->source.data, shelf->language, &session->state.names, shelf->since,
+                           NULL};
+    Reading reading = {session, shelf->file, shelf->named, .problem = problem,
+                       .silent = session->json};
+    Findings code;
+    Status status = STATUS_NOT_UNDERSTOOD;
+    if (source_read(&source, &code, problem)) {
+        judge_code(&reading, &code);
+        status = conclude(&reading, &code);
+    }
+    source_free(&code);
+    return status;
+}
+
+void reading_refuse_empty(Problem *problem, const char *file)
+{
+    problem_set(problem, (Span){0, 0},
+                "%s has nothing to read: no launch, no CUDA error, no ptxas or cuobjdump output, "
+                "and no deviceQuery",
+                file);
+    problem_hint(problem, "code needs its launch, as in kernel<<<grid, block>>>(); a log needs "
+                          "both a grid and a block");
+}
+
+bool reading_try_text(Session *session, const char *text)
+{
+    Problem problem = {0};
+    Reading reading = {session, PASTED, .problem = &problem};
+    Paste paste;
+    reading_start(&reading, &paste);
+    paste_feed(&paste, text, strlen(text));
+    const bool within_limits = paste_finish(&paste, NULL, &session->state.names, &problem);
+    const bool found = !within_limits || !paste_is_empty(&paste);
+    if (found) {
+        const size_t first = strcspn(text, "\r\n");
+        char echo[256];
+        util_format(echo, sizeof echo, paste.line_count > 1 ? "%.*s … (%ld lines)" : "%.*s",
+                    (int)number_min(first, 200), text, paste.line_count);
+        session_echo(session, echo);
+        if (within_limits)
+            reading_finish(&reading, &paste);
+        if (problem.message[0])
+            session_complain(session, &problem, "");
+    }
+    paste_free(&paste);
+    return found;
+}

@@ -1,0 +1,92 @@
+/* A binary is handed over as an open file, so its name can never pass for an option. */
+#include "cuwhy/commands/tools.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int start(const char *const *arguments, int input, pid_t *pid)
+{
+    int ends[2];
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    const bool started = posix_spawnp(pid, arguments[0], &actions, &attributes,
+                                      (char *const *)arguments, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    close(ends[1]);
+    if (!started)
+        close(ends[0]);
+    return started ? ends[0] : -1;
+}
+
+int tools_start_cuobjdump(int binary, pid_t *pid)
+{
+    const char *arguments[] = {"cuobjdump", "-res-usage", "-elf", "/proc/self/fd/0", NULL};
+    const int output = start(arguments, binary, pid);
+    arguments[0] = "/usr/local/cuda/bin/cuobjdump";
+    return output >= 0 ? output : start(arguments, binary, pid);
+}
+
+bool tools_finish(int output, pid_t pid, bool abandon)
+{
+    int status = 1;
+    close(output);
+    if (abandon)
+        kill(pid, SIGKILL);
+    waitpid(pid, &status, 0);
+    return status == 0;
+}
+
+static bool is_mangled(const char *name)
+{
+    return strncmp(name, "_Z", 2) == 0 && !strchr(name, ' ');
+}
+
+void tools_demangle(KernelList *list)
+{
+    const int names = memfd_create("names", MFD_CLOEXEC);
+    for (size_t i = 0; i < list->count; i++)
+        if (is_mangled(list->items[i].name))
+            dprintf(names, "%s\n", list->items[i].name);
+    pid_t pid;
+    const bool any = lseek(names, 0, SEEK_CUR) > 0 && lseek(names, 0, SEEK_SET) == 0;
+    const int output = any ? start((const char *[]){"c++filt", NULL}, names, &pid) : -1;
+    close(names);
+    if (output < 0)
+        return;
+    FILE *titles = fdopen(dup(output), "r");
+    for (KernelRecord *kernel = list->items; titles && kernel < list->items + list->count;
+         kernel++) {
+        char *title = NULL;
+        size_t size = 0;
+        if (is_mangled(kernel->name) && getline(&title, &size, titles) > 1 && !is_mangled(title)) {
+            title[strcspn(title, "\n")] = '\0';
+            kernel->title = title;
+        } else {
+            free(title);
+        }
+    }
+    if (titles)
+        fclose(titles);
+    tools_finish(output, pid, true);
+}

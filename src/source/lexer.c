@@ -1,0 +1,187 @@
+/* Splits text into tokens. Prose may stand among the code, so a lone quote or bracket does no harm.
+ */
+#include "cuwhy/source/reader.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_name_part(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$';
+}
+
+static size_t length_to(const char *text, size_t from, const char *ending)
+{
+    const char *end = strstr(text + from, ending);
+    return end ? (size_t)(end - text) + strlen(ending) : strlen(text);
+}
+
+static size_t comment_length(Language language, const char *at)
+{
+    if (language != LANGUAGE_C)
+        return *at != '#'                                   ? 0
+               : language == LANGUAGE_JULIA && at[1] == '=' ? length_to(at, 2, "=#")
+                                                            : strcspn(at, "\n");
+    if (at[0] != '/')
+        return 0;
+    return at[1] == '/' ? strcspn(at, "\n") : at[1] == '*' ? length_to(at, 2, "*/") : 0;
+}
+
+static size_t string_length(Language language, const char *at)
+{
+    if (language == LANGUAGE_C && at[0] == 'R' && at[1] == '"') {
+        const size_t tag = strcspn(at + 2, "( \n");
+        Label ending;
+        util_format(ending.s, sizeof ending.s, ")%.*s\"", (int)tag, at + 2);
+        return at[2 + tag] == '(' && tag <= 16 ? length_to(at, 2 + tag, ending.s) : 0;
+    }
+    if (*at != '"' && *at != '\'')
+        return 0;
+    if (language != LANGUAGE_C && at[1] == at[0] && at[2] == at[0])
+        return length_to(at, 3, *at == '"' ? "\"\"\"" : "'''");
+    const size_t longest = *at == '\'' && language != LANGUAGE_PYTHON ? 6 : 4096;
+    for (size_t length = 1; at[length] && at[length] != '\n' && length < longest; length++) {
+        if (at[length] == *at)
+            return length + 1;
+        length += at[length] == '\\' && at[length + 1];
+    }
+    return 0;
+}
+
+static size_t number_length(const char *at)
+{
+    const bool hex = at[0] == '0' && tolower((unsigned char)at[1]) == 'x';
+    size_t length = 1;
+    while (is_name_part(at[length]) || at[length] == '.' ||
+           (at[length] == '\'' && isxdigit((unsigned char)at[length + 1])) ||
+           ((at[length] == '+' || at[length] == '-') && !hex &&
+            tolower((unsigned char)at[length - 1]) == 'e'))
+        length++;
+    return length;
+}
+
+/* Editors turn <<< into << <. */
+static size_t chevron_length(const char *at)
+{
+    size_t length = 1;
+    for (int more = 0; more < 2; more++) {
+        length += at[length] == ' ';
+        if (at[length++] != *at)
+            return 0;
+    }
+    return length;
+}
+
+/* Fills in the text and the kind, and returns the bytes that the token takes. */
+static size_t read_token(Language language, const char *at, Token *token)
+{
+    static const char *const signs[] = {"<<=", ">>=", "//=", "**=", "...", "<<", ">>", "<=",
+                                        ">=",  "==",  "!=",  "&&",  "||",  "++", "--", "+=",
+                                        "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", "->",
+                                        "::",  "//",  "##",  ":=",  "÷"};
+    size_t length = string_length(language, at);
+    token->text = at;
+    token->kind = TOKEN_SIGN;
+    if (length) {
+        token->kind = TOKEN_STRING;
+    } else if (isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1]))) {
+        token->kind = TOKEN_NUMBER;
+        length = number_length(at);
+    } else if (is_name_part(*at)) {
+        token->kind = TOKEN_NAME;
+        while (is_name_part(at[length]) ||
+               (language == LANGUAGE_JULIA && at[length] == '!' && at[length + 1] != '='))
+            length++;
+    } else if (language == LANGUAGE_C && (*at == '<' || *at == '>') && chevron_length(at)) {
+        token->text = *at == '<' ? "<<<" : ">>>";
+        token->length = 3;
+        return chevron_length(at);
+    } else {
+        length = language != LANGUAGE_C && at[0] == '*' && at[1] == '*' ? 2 : 1;
+        for (size_t i = 0; i < COUNT_OF(signs); i++)
+            if (*at == *signs[i] && strlen(signs[i]) > length &&
+                strncmp(at, signs[i], strlen(signs[i])) == 0)
+                length = strlen(signs[i]);
+    }
+    token->length = (uint32_t)length;
+    return length;
+}
+
+static void record_inert(Reader *reader, const char *at, size_t length)
+{
+    const size_t start = (size_t)(at - reader->source->text);
+    APPEND(reader->findings->inert, reader->findings->inert_count, ((Span){start, start + length}));
+}
+
+void lexer_read(Reader *reader, Tokens *tokens)
+{
+    const char *text = reader->source->text;
+    const char *line_start = text;
+    Token token = {.line = 1, .starts_line = true};
+    for (const char *at = text; *at && !reader->failed;) {
+        size_t length = comment_length(reader->language, at);
+        const bool joined = at[0] == '\\' && at[1] == '\n';
+        if (length) {
+            record_inert(reader, at, length);
+        } else if (joined || isspace((unsigned char)*at)) {
+            token.starts_line |= *at == '\n';
+            length = 1 + joined;
+        } else if (token.starts_line && strncmp(at, "...", 3) == 0 &&
+                   (at[3] == '\n' || at[3] == ' ')) {
+            length = 3; /* something was left out here */
+        } else {
+            length = read_token(reader->language, at, &token);
+            token.start = (uint32_t)(at - text);
+            token.end = token.start + (uint32_t)length;
+            token.column = (int)(at - line_start);
+            /* After a colon it is more likely a quoted message than code. */
+            if (token.kind == TOKEN_STRING &&
+                !(tokens->count && tokens->items[tokens->count - 1].text[0] == ':' &&
+                  !token.starts_line))
+                record_inert(reader, at, length);
+            APPEND(tokens->items, tokens->count, token);
+            token.starts_line = false;
+            if (tokens->count > SOURCE_TOKEN_LIMIT)
+                reader_fail(reader, "code may have %d tokens", SOURCE_TOKEN_LIMIT);
+        }
+        for (const char *end = at + length; at < end; at++) {
+            token.line += *at == '\n';
+            line_start = *at == '\n' ? at + 1 : line_start;
+        }
+    }
+}
+
+/* Whether a bracket that is still open at this token never will be closed. */
+static bool is_abandoned(Reader *reader, size_t open, size_t at)
+{
+    const Token *token = &reader->tokens.items[at];
+    if (reader->language != LANGUAGE_C)
+        return token->starts_line && token->column == 0 && token->kind == TOKEN_NAME &&
+               reader_is(reader, at + 1, "=") && !reader_is_one_of(reader, at - 1, " , ( ");
+    return !reader_is(reader, open, "{") &&
+           (reader_is(reader, at, "}") ||
+            (reader_is(reader, at, ";") && !reader_is_one_of(reader, open - 1, " for if switch ")));
+}
+
+void lexer_pair_brackets(Reader *reader)
+{
+    Token *tokens = reader->tokens.items;
+    size_t *open = NULL;
+    size_t depth = 0;
+    for (size_t at = 0; at < reader->tokens.count; at++) {
+        while (depth > 0 && is_abandoned(reader, open[depth - 1], at))
+            depth--;
+        const char sign = (char)(tokens[at].kind == TOKEN_SIGN ? tokens[at].text[0] : ' ');
+        const char opener = (char)(sign == ')' ? '(' : sign == ']' ? '[' : sign == '}' ? '{' : ' ');
+        if (strchr("([{", sign))
+            APPEND(open, depth, at);
+        else if (depth > 0 && tokens[open[depth - 1]].text[0] == opener)
+            tokens[open[--depth]].partner = (int)at;
+    }
+    /* A paste may end in the middle of a function. */
+    for (size_t i = 0; i < depth && reader->language == LANGUAGE_C; i++)
+        if (tokens[open[i]].text[0] == '{')
+            tokens[open[i]].partner = (int)reader->tokens.count;
+    free(open);
+}

@@ -1,0 +1,34 @@
+/* What the fuzzers share. */
+#ifndef CUWHY_TESTS_FUZZ_FUZZ_H
+#define CUWHY_TESTS_FUZZ_FUZZ_H
+
+#include "cuwhy/commands/session.h"
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/report/layout.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+/* Whatever the input, no control character but the newline may come out. */
+static inline void fuzz_show(const Doc *doc, Tone tone)
+{
+    Text rows = {0};
+    layout_doc(&rows, doc, tone == TONE_JSON ? LAYOUT_UNLIMITED : 40, INK_NONE);
+    for (size_t i = 0; i < rows.length; i++)
+        if ((unsigned char)rows.data[i] < ' ' && rows.data[i] != '\n')
+            abort();
+    text_free(&rows);
+}
+
+/* A session on a profile, which never looks for a device. */
+static inline void fuzz_start(Session *session, bool json)
+{
+    session_start(session, json);
+    session->frontend = (Frontend){.show = fuzz_show, .width = 80};
+    session->devices.state = DEVICES_KNOWN;
+    session->state.has_gpu =
+        profile_find(DEFAULT_PROFILE, &session->state.gpu, &(ProfileMatches){0});
+}
+
+#endif
