@@ -94,7 +94,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.c.o $(CORE)
 
 fuzz/%: $(BUILD)/fuzzers/%
 	@mkdir -p $<.corpus
-	$< $(FUZZ_OPTIONS) -max_len=2048 -timeout=20 -verbosity=0 -print_final_stats=1 -artifact_prefix=$<- $<.corpus tests/data/seeds/$*
+	$< $(FUZZ_OPTIONS) -max_len=2048 -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$<- $<.corpus tests/data/seeds/$*
 
 # clang-tidy cannot read CUDA's C++ headers, so kernels get a few declarations instead.
 TIDY = $(addprefix tidy/,$(C_FILES) $(wildcard cuda/*.cu))

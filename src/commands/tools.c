@@ -75,7 +75,7 @@ void tools_demangle(KernelList *list)
     if (output < 0)
         return;
     FILE *titles = fdopen(dup(output), "r");
-    for (KernelRecord *kernel = list->items; titles && kernel < list->items + list->count;
+    for (KernelRecord *kernel = list->items; kernel && titles && kernel < list->items + list->count;
          kernel++) {
         char *title = NULL;
         size_t size = 0;

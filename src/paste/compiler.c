@@ -39,7 +39,8 @@ static Build *current_build(KernelList *list)
     if (list->current == 0)
         return NULL;
     KernelRecord *kernel = &list->items[list->current - 1];
-    for (Build *build = kernel->builds; build < kernel->builds + kernel->build_count; build++)
+    for (Build *build = kernel->builds; build && build < kernel->builds + kernel->build_count;
+         build++)
         if (build->arch.cc == list->arch.cc && build->arch.suffix == list->arch.suffix)
             return build;
     if (kernel->build_count == KERNEL_BUILD_LIMIT)

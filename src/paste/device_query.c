@@ -178,7 +178,7 @@ bool device_query_read(Paste *paste, const PasteLine *line)
 
 void device_query_finish(Paste *paste)
 {
-    for (SeenGpu *seen = paste->gpus; seen < paste->gpus + paste->gpu_count; seen++) {
+    for (SeenGpu *seen = paste->gpus; seen && seen < paste->gpus + paste->gpu_count; seen++) {
         Limits *limits = &seen->gpu.limits;
         const LimitInfo *missing = gpu_missing_limit(&seen->gpu);
         if (missing && !seen->problem[0])

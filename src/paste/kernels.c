@@ -9,7 +9,7 @@ const Build *kernels_build_for(const KernelRecord *kernel, const Gpu *gpu)
 {
     ArchList built = {0};
     const Build *newest = kernel->builds;
-    for (const Build *build = kernel->builds; build < kernel->builds + kernel->build_count;
+    for (const Build *build = kernel->builds; build && build < kernel->builds + kernel->build_count;
          build++) {
         built.items[built.count++] = build->arch;
         newest = build->arch.cc > newest->arch.cc ? build : newest;

@@ -140,7 +140,7 @@ static bool is_inert(const Findings *code, size_t offset)
 static bool repeats_code(const Paste *paste, const Sighting *logged)
 {
     for (const Sighting *code = paste->code.launches;
-         code < paste->code.launches + paste->code.count; code++)
+         code && code < paste->code.launches + paste->code.count; code++)
         if (code->line == logged->line ||
             launch_difference(&code->launch, &logged->launch,
                               SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK)) == SETTING_COUNT)
@@ -154,7 +154,8 @@ static void drop_what_is_code(Paste *paste, bool plainly_code)
 {
     const bool is_code = plainly_code || paste->code.count > 0;
     size_t kept = 0;
-    for (Logged *logged = paste->logged; logged < paste->logged + paste->logged_count; logged++) {
+    for (Logged *logged = paste->logged; logged && logged < paste->logged + paste->logged_count;
+         logged++) {
         const char *text = text_string(&paste->source);
         const char *line = text + number_min(logged->offset, paste->source.length);
         while (line > text && line[-1] != '\n')

@@ -120,7 +120,8 @@ void reading_write_kernels(Doc *doc, const KernelList *list, const Gpu *gpu)
 json_t *reading_json_kernels(const KernelList *list, const Gpu *gpu)
 {
     json_t *kernels = json_array();
-    for (const KernelRecord *kernel = list->items; kernel < list->items + list->count; kernel++) {
+    for (const KernelRecord *kernel = list->items; kernel && kernel < list->items + list->count;
+         kernel++) {
         Launch launch;
         Verdict verdict;
         judge_kernel(list, kernel, gpu, &launch, &verdict);
