@@ -2,6 +2,7 @@
 # make deps test   the same, but run the tests that need no GPU
 # make test-gpu    the tests that need one
 # make bench       measure speed and memory
+# make bench-gpu   the same for what needs a GPU
 # make fuzz        ten minutes of libFuzzer over the parsers; needs clang
 # make lint        formatting, static analysis and the manual
 
@@ -32,7 +33,7 @@ WORKER = $(SHARED) $(call objects_of,cuda/*.c cuda/*.cu)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 C_FILES = $(wildcard src/*.c src/*/*.c cuda/*.c tests/*/*.c)
 
-.PHONY: all deps run test test-gpu bench fuzz lint install uninstall clean
+.PHONY: all deps run test test-gpu bench bench-gpu fuzz lint install uninstall clean
 .SECONDARY:
 
 all: $(BUILD)/cuwhy $(if $(HAVE_NVCC),$(BUILD)/cuwhy-gpu)
@@ -80,6 +81,9 @@ test-gpu: all
 
 bench: all $(BUILD)/bench
 	@$(BUILD)/bench $(BUILD)/cuwhy
+
+bench-gpu: all
+	@BUILD='$(BUILD)' tests/bench/gpu.sh
 
 FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_OPTIONS ?= -max_total_time=200

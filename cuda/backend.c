@@ -93,8 +93,9 @@ static int count(const Trial *trial, const Operands *data)
 {
     Operands operands = *data;
     void *arguments[] = {&operands};
-    return (int)cudaLaunchKernel(kernels_counting(), function_dim3(trial->grid),
-                                 function_dim3(trial->block), arguments, 0, NULL);
+    return (int)cudaLaunchKernel(kernels_counting((Kernel)trial->kernel, trial->wide),
+                                 function_dim3(trial->grid), function_dim3(trial->block), arguments,
+                                 0, NULL);
 }
 
 static int launch(const Trial *trial, const Operands *data)
@@ -120,6 +121,55 @@ static int synchronise(double *seconds)
     return (int)error;
 }
 
+static cudaError_t call_library(const Trial *trial, const Operands *data, bool pitched)
+{
+    const Volume *volume = &data->volume;
+    const size_t pitch = (size_t)volume->pitch;
+    const size_t *size = (const size_t *)volume->size;
+    const size_t *ghost = (const size_t *)volume->ghost;
+    if (trial->kernel == KERNEL_LOOP)
+        return pitched
+                   ? cudaErrorNotSupported
+                   : cudaMemsetAsync(data->target, 0, (size_t)data->cells * sizeof(float), NULL);
+    if (!pitched)
+        return cudaMemcpyAsync(data->target, data->source, (size_t)data->cells,
+                               cudaMemcpyDeviceToDevice, NULL);
+    const struct cudaMemcpy3DParms copy = {
+        .srcPos = {ghost[0], ghost[1], ghost[2]},
+        .srcPtr = {data->source, pitch, size[0], size[1]},
+        .dstPos = {ghost[0], ghost[1], ghost[2]},
+        .dstPtr = {data->target, pitch, size[0], size[1]},
+        .extent = {size[0] - 2 * ghost[0], size[1] - 2 * ghost[1], size[2] - 2 * ghost[2]},
+        .kind = cudaMemcpyDeviceToDevice,
+    };
+    return cudaMemcpy3DAsync(&copy, NULL);
+}
+
+/* Timed as the kernels are: one call between two events, after a warm-up. 0 if CUDA refuses it. */
+static double time_call(const Trial *trial, const Operands *data, bool pitched)
+{
+    double seconds[TRIAL_REPEAT_LIMIT + 1] = {0};
+    const int repeats =
+        trial->repeats < TRIAL_REPEAT_LIMIT ? (int)trial->repeats : TRIAL_REPEAT_LIMIT;
+    for (int i = 0; i <= repeats; i++) {
+        cudaEventRecord(gpu.start, NULL);
+        const cudaError_t error = call_library(trial, data, pitched);
+        cudaEventRecord(gpu.end, NULL);
+        if (error || synchronise(&seconds[i]))
+            return 0;
+    }
+    return trial_median(seconds + 1, repeats);
+}
+
+static void time_library(const Trial *trial, const Operands *data, Outcome *outcome)
+{
+    int l2_bytes = 0;
+    cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, (int)trial->device);
+    outcome->l2_bytes = l2_bytes;
+    outcome->flat_seconds = time_call(trial, data, false);
+    outcome->pitched_seconds = time_call(trial, data, true);
+}
+
 static int fetch(Tally *to, const Tally *from)
 {
     return (int)cudaMemcpy(to, from, sizeof *to, cudaMemcpyDeviceToHost);
@@ -136,11 +186,12 @@ static void finish(Outcome *outcome)
     outcome->log[strcspn(outcome->log, "\n")] = '\0';
     /* A fault spoils the process, and the memory for large frames is never given back. */
     outcome->leaving = outcome->stage == STAGE_FAULTED || outcome->stage == STAGE_UNUSABLE ||
-                       outcome->kernel.stack > 1024;
+                       (outcome->kernel.stack > 1024 && outcome->error != cudaErrorInvalidValue);
     if (!outcome->leaving)
         memory_release_all();
 }
 
 const Backend gpu_backend = {
-    load, accepts, free_bytes, memory_allocate, chore, count, launch, synchronise, fetch, finish,
+    load,   accepts,     free_bytes,   memory_allocate, chore,  count,
+    launch, synchronise, time_library, fetch,           finish,
 };

@@ -4,10 +4,14 @@
 #include "cuwhy/base/util.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 Driver driver;
 
@@ -37,6 +41,30 @@ static void listen_to_log(void *library)
         subscribe(record, NULL, &handle);
 }
 
+static int64_t open_errno(const char *node)
+{
+    const int fd = open(node, O_RDWR | O_CLOEXEC);
+    return fd < 0 ? errno : close(fd);
+}
+
+/* After cuInit, which creates the nodes where it may. */
+static void gather_system(SetupFacts *facts)
+{
+    char line[256] = "";
+    FILE *file = fopen("/proc/driver/nvidia/version", "re");
+    const char *word = file && fgets(line, sizeof line, file) ? line : "";
+    while (*word && !(word[0] == ' ' && strspn(word + 1, "0123456789") == 3 && word[4] == '.'))
+        word++;
+    word += *word == ' ';
+    util_format(facts->module, sizeof facts->module, "%.*s", (int)strspn(word, "0123456789."),
+                word);
+    if (file)
+        fclose(file);
+    facts->control_errno = open_errno("/dev/nvidiactl");
+    facts->uvm_errno = open_errno("/dev/nvidia-uvm");
+    facts->has_dxg = access("/dev/dxg", F_OK) == 0;
+}
+
 static void gather(SetupFacts *facts)
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
@@ -63,6 +91,7 @@ static void gather(SetupFacts *facts)
         facts->error = driver.cuInit(0);
     if (facts->error == CUDA_SUCCESS)
         listen_to_log(library);
+    gather_system(facts);
 }
 
 void driver_open(SetupFacts *facts)

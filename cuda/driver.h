@@ -14,6 +14,8 @@
     X(cuDeviceGetName)                                                                             \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceTotalMem)                                                                            \
+    X(cuDeviceGetUuid_v2)                                                                          \
+    X(cuDeviceGetPCIBusId)                                                                         \
     X(cuLibraryLoadData)                                                                           \
     X(cuLibraryGetKernel)                                                                          \
     X(cuKernelGetFunction)                                                                         \

@@ -122,7 +122,7 @@ bool function_load(Function *function, const Trial *trial, Outcome *outcome)
     static char zeros[1 << 16]; /* more arguments than any compiler takes */
     const bool is_sample = memcmp(&trial->resources, &none, sizeof none) == 0;
     if (is_sample) {
-        *function = (Function){.handle = kernels_sample((Kernel)trial->kernel)};
+        *function = (Function){.handle = kernels_sample((Kernel)trial->kernel, trial->wide)};
         outcome->error = cudaGetFuncBySymbol(&function->loaded, function->handle);
     } else {
         outcome->error = generate(trial);

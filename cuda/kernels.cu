@@ -2,17 +2,36 @@
 #include "kernels.h"
 
 #include "cuwhy/sample/audit.h"
+#include "cuwhy/sample/wide.h"
 
 #undef NDEBUG
 #include <assert.h>
 
+static __device__ __forceinline__ Place own_place()
+{
+    return {{gridDim.x, gridDim.y, gridDim.z},
+            {blockDim.x, blockDim.y, blockDim.z},
+            {blockIdx.x, blockIdx.y, blockIdx.z},
+            {threadIdx.x, threadIdx.y, threadIdx.z}};
+}
+
 static __device__ __forceinline__ void run_thread(Kernel kernel, Store store, const Operands &data)
 {
-    const Place place = {{gridDim.x, gridDim.y, gridDim.z},
-                         {blockDim.x, blockDim.y, blockDim.z},
-                         {blockIdx.x, blockIdx.y, blockIdx.z},
-                         {threadIdx.x, threadIdx.y, threadIdx.z}};
+    const Place place = own_place();
     body_thread(kernel, store, &data, &place);
+}
+
+/* Memory is only kept busy by an SM that is full of threads, which allows each 32 registers. */
+#if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 1100 && __CUDA_ARCH__ % 100 <= 30
+#define FULL_SM __launch_bounds__(1024, 2)
+#else
+#define FULL_SM __launch_bounds__(1024)
+#endif
+
+template <Kernel kernel, Store store> static __global__ void FULL_SM wide(const Operands data)
+{
+    const Place place = own_place();
+    wide_thread(kernel, store, &data, &place);
 }
 
 static __global__ void empty(const Operands)
@@ -63,16 +82,22 @@ static __global__ void chore(const Operands data, Chore what, Kernel kernel)
         audit_chore(what, kernel, &data, span);
 }
 
-const void *kernels_sample(Kernel kernel)
+template <Store store> static const void *wide_of(Kernel kernel)
+{
+    return (const void *)(kernel == KERNEL_COPY ? wide<KERNEL_COPY, store>
+                                                : wide<KERNEL_LOOP, store>);
+}
+
+const void *kernels_sample(Kernel kernel, bool wide)
 {
     void (*const samples[KERNEL_COUNT])(Operands) = {empty, copy3D,       loopTest,
                                                      trap,  failedAssert, misaligned};
-    return (const void *)samples[kernel];
+    return wide ? wide_of<STORE_PLAIN>(kernel) : (const void *)samples[kernel];
 }
 
-const void *kernels_counting(void)
+const void *kernels_counting(Kernel kernel, bool wide)
 {
-    return (const void *)counting;
+    return wide ? wide_of<STORE_COUNTING>(kernel) : (const void *)counting;
 }
 
 const void *kernels_chore(void)

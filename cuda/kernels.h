@@ -4,13 +4,15 @@
 
 #include "cuwhy/protocol/messages.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* Each takes one Operands. */
-const void *kernels_sample(Kernel kernel);
-const void *kernels_counting(void);
+const void *kernels_sample(Kernel kernel, bool wide);
+const void *kernels_counting(Kernel kernel, bool wide);
 
 /* Takes an Operands, a Chore and a Kernel. */
 const void *kernels_chore(void);

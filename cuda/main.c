@@ -17,6 +17,11 @@ enum { IDLE_MS = 30000 };
 static bool answer(const json_t *request)
 {
     Trial trial;
+    Health health;
+    if (codec_decode(request, MESSAGE_HEALTH, &health)) {
+        detect_health(&health);
+        return codec_send(STDOUT_FILENO, codec_encode(MESSAGE_HEALTH, &health));
+    }
     if (codec_decode(request, MESSAGE_DETECT, NULL))
         return codec_send(STDOUT_FILENO, detect_devices());
     return codec_decode(request, MESSAGE_TRIAL, &trial) && trial.kernel >= 0 &&

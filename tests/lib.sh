@@ -67,7 +67,7 @@ random_volumes() {
              print "reset\nrun " (i % 3 ? "copy3D" : "loopTest") " fence=off fold=" fold \
                " grid=" upto(5) "," upto(4) * fold "," upto(3) " block=" upto(16) "," upto(6) "," upto(3) \
                " size=" x "," upto(20) "," upto(9) maybe("pitch=" x + upto(9)) maybe("guard=off") \
-               maybe("ghost=" upto(3) - 1) (i % 2 ? "" : maybe("index=stride")) maybe("dropz=on") } }'
+               maybe("ghost=" upto(3) - 1) (i % 2 ? "" : maybe("index=stride")) maybe("dropz=on") (i % 5 ? "" : " wide=on") } }'
 }
 
 run_tests() {

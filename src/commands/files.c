@@ -44,9 +44,35 @@ bool files_state_path(const char *name, Text *path)
     return true;
 }
 
+int files_replace(const char *name, const char *title, Problem *problem)
+{
+    const int fd = files_open(name, O_RDWR | O_CREAT, problem);
+    char start[16];
+    if (fd >= 0 && lseek(fd, 0, SEEK_END) > 0 &&
+        (pread(fd, start, sizeof start, 0) != sizeof start ||
+         strncmp(start, title, sizeof start) != 0)) {
+        problem_set(problem, (Span){0, 0},
+                    "%s exists and holds something else, so it is left alone", name);
+        close(fd);
+        return -1;
+    }
+    lseek(fd, 0, SEEK_SET);
+    return fd;
+}
+
+bool files_close_replaced(FILE *file)
+{
+    const bool written = fflush(file) == 0 && !ferror(file) &&
+                         (ftruncate(fileno(file), ftello(file)) == 0 || errno == EINVAL);
+    const int cause = errno;
+    const bool closed = fclose(file) == 0;
+    errno = written ? errno : cause;
+    return written && closed;
+}
+
 bool files_read(const char *name, size_t limit, Text *text, Problem *problem)
 {
-    const int fd = files_open(name, O_RDONLY, problem);
+    const int fd = strcmp(name, "-") == 0 ? dup(STDIN_FILENO) : files_open(name, O_RDONLY, problem);
     if (fd < 0)
         return false;
     char bytes[16384];

@@ -62,11 +62,7 @@ Status command_gpus(Call *call)
                              list_profiles(doc, text_string(&words)));
     text_free(&words);
     session->wish = WISH_ROOM;
-    if (session->json)
-        session_show_json(session, json_incref(json));
-    else
-        session_show(session, TONE_RESULT);
-    json_decref(json);
+    session_show_either(session, json);
     return STATUS_FINE;
 }
 

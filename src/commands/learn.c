@@ -44,11 +44,7 @@ static Status show_list(Call *call)
              passes < course->count ? " starts one, and so does learn NUMBER\n" : " starts over\n");
     json_t *json = json_pack("{ss so so}", "command", "learn", "course", codec_string(course->name),
                              "lessons", list);
-    if (session->json)
-        session_show_json(session, json_incref(json));
-    else
-        session_show(session, TONE_RESULT);
-    json_decref(json);
+    session_show_either(session, json);
     return STATUS_FINE;
 }
 

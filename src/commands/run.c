@@ -4,7 +4,6 @@
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/classroom.h"
 #include "cuwhy/commands/target.h"
-#include "cuwhy/model/setup.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/run.h"
 
@@ -48,14 +47,8 @@ Status command_run(Call *call)
     experiment_prepare(&experiment, kernel, &session->state.gpu, &session->state.launch);
     const Waiter waiter = {session->frontend.wait,
                            experiment.simulated ? "simulating on the CPU" : "running on the GPU"};
-    devices_try(&session->devices, !experiment.simulated, &experiment.trial, &waiter, outcome);
+    devices_conduct(&session->devices, &experiment, &waiter);
     session->interrupted |= outcome->stage == STAGE_CANCELLED;
-    if (outcome->stage == STAGE_UNUSABLE) {
-        SetupFacts facts = session->devices.facts;
-        facts.error = outcome->error;
-        setup_diagnose(&facts, outcome->log, sizeof outcome->log);
-    }
-    experiment_assess(&experiment);
     show(session, &experiment);
     if (session->lesson) {
         Verdict typed;

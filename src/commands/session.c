@@ -57,6 +57,16 @@ void session_show_json(Session *session, json_t *json)
     session_show(session, TONE_JSON);
 }
 
+void session_show_either(Session *session, json_t *json)
+{
+    if (session->json) {
+        session_show_json(session, json);
+    } else {
+        json_decref(json);
+        session_show(session, TONE_RESULT);
+    }
+}
+
 void session_show_prose(Session *session, const char *command)
 {
     if (!session->json) {

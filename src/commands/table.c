@@ -77,6 +77,21 @@ const Command command_table[] = {
      "the value of a name at which the launch first breaks",
      " let B=1\n"
      " when B grid=1,1,B*6"},
+    {"doctor", "[expect=N]", command_doctor, TAKES_TEXT, OFFER_NOTHING, 8, false,
+     "are this machine's GPUs healthy?",
+     "It checks the driver, and then verifies real work on each GPU, or on gpu=N. expect=N fails "
+     "if there are fewer. doctor merge FILE makes one table of many --json records; there expect=N "
+     "counts hosts.\n"
+     " mpirun sh -c 'cuwhy doctor --json; true' | cuwhy doctor merge -"},
+    {"selftest", "", command_selftest, TAKES_TEXT, OFFER_NOTHING, 8, false,
+     "do cuwhy's rules match this GPU?",
+     "It tries each limit, and then random launches of 100 generated kernels. Each disagreement is "
+     "a line to type back.\n"
+     " selftest gpu=0 launches=10000 seed=1 csv=launches.csv"},
+    {"sweep", "KERNEL", command_sweep, TAKES_SETTINGS, OFFER_KERNELS, 1, false,
+     "which block shape is fastest on this GPU?",
+     " sweep copy3D size=1024,1024,256\n"
+     " sweep loopTest size=640,640,640"},
     {"gpus", "[WORDS]", command_gpus, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "the detected GPUs and the built-in profiles",
      "With words, it lists the built-in cards that they fit.\n"

@@ -6,6 +6,13 @@
 
 #include <stdlib.h>
 
+static double deadline_of(const Devices *devices)
+{
+    const double usual = worker_patience();
+    return util_now() +
+           (devices->patience > 0 && devices->patience < usual ? devices->patience : usual);
+}
+
 static void give_up(Devices *devices, const char *reason)
 {
     util_copy(devices->reason, sizeof devices->reason, reason);
@@ -24,7 +31,7 @@ void devices_begin(Devices *devices)
     }
     worker_send(&devices->worker, codec_encode(MESSAGE_DETECT, NULL));
     devices->worker_device = UNKNOWN;
-    devices->deadline = util_now() + worker_patience();
+    devices->deadline = deadline_of(devices);
     devices->state = DEVICES_PENDING;
 }
 
@@ -54,7 +61,7 @@ static ReplyStatus receive_devices(Devices *devices, const Waiter *waiter, doubl
     if (status == REPLY_READY && read_devices(devices, message)) {
         devices->state = DEVICES_KNOWN;
         if (devices->count == 0) {
-            setup_diagnose(&devices->facts, devices->reason, sizeof devices->reason);
+            setup_reason(&devices->facts, devices->reason, sizeof devices->reason);
             worker_stop(&devices->worker);
         }
     } else if (status == REPLY_READY || status == REPLY_LOST) {
@@ -88,10 +95,10 @@ static void lose(Outcome *outcome, const char *reason)
 }
 
 /* Returns whether the worker said anything at all. */
-static bool converse(Worker *worker, const Trial *trial, const Waiter *waiter, Outcome *outcome)
+static bool converse(Worker *worker, const Trial *trial, const Waiter *waiter, double deadline,
+                     Outcome *outcome)
 {
     const double grace = 0.25;
-    double deadline = util_now() + worker_patience();
     bool running = false;
     *outcome = (Outcome){.stage = STAGE_RUNNING};
     worker_send(worker, codec_encode(MESSAGE_TRIAL, trial));
@@ -122,8 +129,8 @@ static bool converse(Worker *worker, const Trial *trial, const Waiter *waiter, O
     return running || outcome->stage != STAGE_LOST;
 }
 
-void devices_try(Devices *devices, bool on_gpu, const Trial *trial, const Waiter *waiter,
-                 Outcome *outcome)
+static void try_trial(Devices *devices, bool on_gpu, const Trial *trial, const Waiter *waiter,
+                      Outcome *outcome)
 {
     Worker stand_in = {0};
     Worker *worker = on_gpu ? &devices->worker : &stand_in;
@@ -133,14 +140,47 @@ void devices_try(Devices *devices, bool on_gpu, const Trial *trial, const Waiter
         devices->worker_device = trial->device;
     /* A worker that sat idle may have left or been killed since; that is not this launch's fault.
      */
-    if (worker->pid && converse(worker, trial, waiter, outcome))
+    if (worker->pid && converse(worker, trial, waiter, deadline_of(devices), outcome))
         return;
     *outcome = (Outcome){0};
     if (on_gpu ? worker_start_gpu(worker) : worker_start_stand_in(worker))
-        converse(worker, trial, waiter, outcome);
+        converse(worker, trial, waiter, deadline_of(devices), outcome);
     else
         lose(outcome, worker->failure);
     worker_stop(&stand_in);
+}
+
+void devices_conduct(Devices *devices, Experiment *experiment, const Waiter *waiter)
+{
+    Outcome *outcome = &experiment->outcome;
+    try_trial(devices, !experiment->simulated, &experiment->trial, waiter, outcome);
+    if (outcome->stage == STAGE_UNUSABLE) {
+        SetupFacts facts = devices->facts;
+        facts.error = outcome->error;
+        setup_reason(&facts, outcome->log, sizeof outcome->log);
+    }
+    experiment_assess(experiment);
+}
+
+ReplyStatus devices_inspect(Devices *devices, const Waiter *waiter, Health *health)
+{
+    Worker *worker = &devices->worker;
+    json_t *message = NULL;
+    if (devices->worker_device != UNKNOWN && devices->worker_device != health->device)
+        worker_stop(worker);
+    if (!worker->pid && !worker_start_gpu(worker))
+        return REPLY_LOST;
+    devices->worker_device = health->device;
+    worker_send(worker, codec_encode(MESSAGE_HEALTH, health));
+    ReplyStatus status = worker_receive(worker, waiter, deadline_of(devices), &message);
+    if (status == REPLY_READY && !codec_decode(message, MESSAGE_HEALTH, health)) {
+        worker_dismiss(worker);
+        status = REPLY_LOST;
+    }
+    if (status != REPLY_READY)
+        worker_stop(worker);
+    json_decref(message);
+    return status;
 }
 
 void devices_free(Devices *devices)

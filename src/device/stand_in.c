@@ -3,6 +3,7 @@
 
 #include "cuwhy/base/util.h"
 #include "cuwhy/model/errors.h"
+#include "cuwhy/sample/wide.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,8 @@ BODY_FUNCTION void run_threads(Kernel kernel, Store store, const Trial *trial, O
         do {
             if (kernel == KERNEL_EMPTY)
                 __asm__ volatile(""); /* or the compiler drops the loops too */
+            else if (trial->wide)
+                wide_thread((Kernel)trial->kernel, store, &data, &place);
             else
                 body_thread(kernel, store, &data, &place);
         } while (advance(place.thread_at, place.block));
@@ -125,5 +128,5 @@ static void finish(Outcome *outcome)
 }
 
 const Backend stand_in_backend = {
-    load, accepts, free_bytes, allocate, chore, count, launch, synchronise, fetch, finish,
+    load, accepts, free_bytes, allocate, chore, count, launch, synchronise, NULL, fetch, finish,
 };

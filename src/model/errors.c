@@ -60,9 +60,9 @@ const CudaError error_table[] = {
      "The kernel module is not loaded, or the container was given no GPU\n"
      "A Linux driver was installed inside WSL2",
      "gpus"},
-    {101, 10, "cudaErrorInvalidDevice", "CUDA_ERROR_INVALID_DEVICE", "invalid device ordinal",
-     "There is no GPU of that number.", "CUDA_VISIBLE_DEVICES numbers its GPUs from 0 again",
-     "gpus"},
+    {ERROR_INVALID_DEVICE, 10, "cudaErrorInvalidDevice", "CUDA_ERROR_INVALID_DEVICE",
+     "invalid device ordinal", "There is no GPU of that number.",
+     "CUDA_VISIBLE_DEVICES numbers its GPUs from 0 again", "gpus"},
     {ERROR_NO_IMAGE, 48, "cudaErrorNoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU",
      "no kernel image is available for execution on the device",
      "The program holds neither machine code nor PTX that this GPU can use.",

@@ -30,6 +30,11 @@ Kernel kernel_find(const char *name)
 static void adapt_to_data(Experiment *experiment, const Gpu *gpu)
 {
     Launch *launch = &experiment->launch;
+    if (launch->wide) {
+        experiment->set_aside |= launch->fold > 1 ? SETTING_BIT(SET_FOLD) : 0;
+        launch_set(launch, SET_INDEX, INDEX_STRIDE);
+        launch_unset(launch, SET_FOLD);
+    }
     if (experiment->kernel == KERNEL_LOOP) {
         launch_set(launch, SET_INDEX, INDEX_STRIDE);
         if (!launch_has(launch, SET_GHOST))
@@ -70,6 +75,7 @@ static void write_trial(Experiment *experiment, const Arch *image)
                    .stride = launch->index == INDEX_STRIDE,
                    .guard = narrow(launch->guard)},
         .fence = narrow(launch->fence),
+        .wide = launch->wide && kernel_table[experiment->kernel].cell,
         .timeout_ms = narrow(launch->timeout_ms),
     };
     for (int axis = 0; axis < 3; axis++) {
@@ -197,7 +203,12 @@ static bool errors_agree(const Experiment *experiment)
         /* A frame for every thread that the GPU can hold may not fit; no rule can know. */
         if (accepted)
             return outcome->error == ERROR_OUT_OF_MEMORY && experiment->launch.stack > 0;
-        return outcome->error == experiment->predicted;
+        /* Which of two errors a cooperative cluster that is too large gets depends on how the SMs
+         * are grouped. */
+        return outcome->error == experiment->predicted ||
+               (experiment->predicted == ERROR_COOPERATIVE_TOO_LARGE &&
+                outcome->error == ERROR_INVALID_CLUSTER_SIZE &&
+                verdict_has(&experiment->verdict, RULE_CLUSTER_SIZE));
     case STAGE_FAULTED:
     case STAGE_FINISHED:
         return accepted && outcome->error == experiment->predicted;
@@ -218,7 +229,9 @@ void experiment_assess(Experiment *experiment)
     verdict_judge(verdict, verdict->gpu, &experiment->launch);
     predict(experiment);
     experiment->verified = verify(outcome);
-    experiment->counts_agree = compare_counts(&verdict->coverage, outcome);
+    /* The rules count threads by elements, which a wide kernel does not. */
+    experiment->counts_agree =
+        experiment->trial.wide ? ANSWER_UNKNOWN : compare_counts(&verdict->coverage, outcome);
     const bool optin_agrees = outcome->stage == STAGE_NOT_COMPILED ||
                               !outcome->optin_error == !verdict_has(verdict, RULE_OPTIN_REFUSED);
     experiment->as_predicted =

@@ -46,6 +46,8 @@ const Setting setting_table[SETTING_COUNT] = {
                    "cells left untouched at both ends of each axis"},
     [SET_DROPZ] = {"dropz", KIND_FLAG, AT(dropz), 0, flags, "on",
                    "a wrapper passes on only grid.x and grid.y"},
+    [SET_WIDE] = {"wide", KIND_FLAG, AT(wide), 0, flags, "on",
+                  "for run: a thread takes 16 bytes, and loops"},
     [SET_FENCE] = {"fence", KIND_FLAG, AT(fence), 0, flags, "off",
                    "for run: the data ends at an unmapped page"},
     [SET_TIMEOUT] = {"timeout", KIND_SECONDS, AT(timeout_ms), 1, NULL, "30",

@@ -134,8 +134,9 @@ static bool read_limits(SeenGpu *seen, const PasteLine *line)
         const Numbers numbers = at ? read_numbers(at, wanted) : (Numbers){0};
         any |= at != NULL;
         /* The last number of a text may have lost digits, and the table's is then safer. */
-        for (int axis = 0;
-             numbers.count == wanted && axis < wanted - (line->unfinished && !*numbers.end); axis++)
+        const int usable =
+            numbers.count == wanted ? wanted - (line->unfinished && !*numbers.end) : 0;
+        for (int axis = 0; axis < usable && labels[i].keys[axis]; axis++)
             state(seen, labels[i].keys[axis], numbers.values[axis]);
     }
     return any;

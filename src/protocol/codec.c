@@ -24,7 +24,15 @@ typedef struct {
 #define BODY SetupFacts
 static const Field setup_fields[] = {
     NUMBER(has_library), NUMBER(has_visible), NUMBER(error), NUMBER(driver), NUMBER(runtime),
-    FIELD(FIELD_TEXT, library), FIELD(FIELD_TEXT, visible),
+    NUMBER(control_errno), NUMBER(uvm_errno), NUMBER(has_dxg), NUMBER(empty_mig),
+    FIELD(FIELD_TEXT, module), FIELD(FIELD_TEXT, library), FIELD(FIELD_TEXT, visible),
+};
+#undef BODY
+
+#define BODY Health
+static const Field health_fields[] = {
+    NUMBER(device), NUMBER(memory_khz), NUMBER(bus_bits), NUMBER(has_nvml), NUMBER(has_ecc),
+    NUMBER(uncorrected), NUMBER(corrected), NUMBER(throttling), NUMBER(mig), FIELD(FIELD_TEXT, uuid),
 };
 #undef BODY
 
@@ -36,6 +44,7 @@ static const Field trial_fields[] = {
     NUMBER(resources.params), NUMBER(resources.stack), NUMBER(resources.specific),
     AXES(volume.size), AXES(volume.ghost), NUMBER(volume.pitch), NUMBER(volume.fold),
     NUMBER(volume.stride), NUMBER(volume.guard), NUMBER(fence), NUMBER(timeout_ms),
+    NUMBER(wide), NUMBER(longest_ms), NUMBER(repeats), NUMBER(library),
     NUMBER(ruled_error), NUMBER(ruled_optin_error), NUMBER(ruled_overrun_error),
 };
 #undef BODY
@@ -49,7 +58,8 @@ static const Field outcome_fields[] = {
     NUMBER(tally.past_end), NUMBER(tally.onto_others), NUMBER(tally.repeated),
     NUMBER(tally.missed), NUMBER(tally.wrong), NUMBER(tally.spoiled), NUMBER(tally.beyond),
     NUMBER(leaving), FIELD(FIELD_TEXT, error_name), FIELD(FIELD_TEXT, error_text),
-    FIELD(FIELD_TEXT, log),
+    FIELD(FIELD_TEXT, log), FIELD(FIELD_REAL, flat_seconds), FIELD(FIELD_REAL, pitched_seconds),
+    NUMBER(l2_bytes),
 };
 #undef BODY
 /* clang-format on */
@@ -61,6 +71,7 @@ static const struct {
 } messages[] = {
     [MESSAGE_DETECT] = {"detect", NULL, 0, 0},
     [MESSAGE_DEVICES] = {"devices", setup_fields, COUNT_OF(setup_fields), sizeof(SetupFacts)},
+    [MESSAGE_HEALTH] = {"health", health_fields, COUNT_OF(health_fields), sizeof(Health)},
     [MESSAGE_TRIAL] = {"trial", trial_fields, COUNT_OF(trial_fields), sizeof(Trial)},
     [MESSAGE_OUTCOME] = {"outcome", outcome_fields, COUNT_OF(outcome_fields), sizeof(Outcome)},
 };

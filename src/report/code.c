@@ -20,7 +20,7 @@ static void write_constants(const Writer *writer)
     for (int axis = 0; axis < 3; axis++)
         large |= launch->size[axis] > INT32_MAX;
     text_format(writer->code, "const %s ", large ? "size_t" : "int");
-    for (int axis = 0; axis < writer->axes; axis++)
+    for (int axis = 0; axis < 3 && axis < writer->axes; axis++)
         text_format(writer->code, "%s%s = %s%s", axis ? ", " : "", size_names[axis],
                     number_text(launch->size[axis]).s, launch->size[axis] > INT64_MAX ? "u" : "");
     if (writer->axes > 1 && launch_pitch(launch) != launch->size[0])

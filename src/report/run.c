@@ -37,7 +37,7 @@ static void write_kernel(Doc *doc, const Experiment *experiment)
                 i == 0 ? "the compiler did not give exactly %s\n"
                 : experiment->kernel == KERNEL_EMPTY
                     ? "%s is set aside: the kernel is built for this GPU\n"
-                    : "%s is set aside: only run empty takes a kernel's resources\n",
+                    : "%s is set aside: this sample kernel has its own\n",
                 text.data);
     }
     text_free(&text);

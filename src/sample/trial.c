@@ -5,6 +5,7 @@
 #include "cuwhy/sample/trial.h"
 
 #include "cuwhy/protocol/codec.h"
+#include "cuwhy/sample/wide.h"
 
 enum { GUARD_CELLS = 4096 };
 
@@ -75,7 +76,8 @@ static double estimate(const Trial *trial, const Pace *pace)
     }
     const double steps = volume->stride ? product(volume->size) : working;
     const double at_once = working < pace->resident ? working : pace->resident;
-    return 3 * starting + cells * pace->cell + steps / at_once * pace->step;
+    return (double)(3 + trial->repeats) * starting + cells * pace->cell +
+           steps / at_once * pace->step;
 }
 
 static bool allocate(const Backend *backend, const Trial *trial, Operands *data)
@@ -90,6 +92,28 @@ static bool allocate(const Backend *backend, const Trial *trial, Operands *data)
     data->marks = backend->allocate((cells / BODY_SPAN + 1) * sizeof(uint32_t), 0, false);
     data->tally = backend->allocate(sizeof(Tally), 0, false);
     return data->target && (data->source || !copies) && data->marks && data->tally;
+}
+
+static Interior interior_of(const Trial *trial, const Operands *data)
+{
+    const Volume *volume = &trial->volume;
+    const int64_t bytes = trial->kernel == KERNEL_COPY ? 1 : (int64_t)sizeof(float);
+    Interior interior = {.row_bytes = (volume->size[0] - 2 * volume->ghost[0]) * bytes,
+                         .row_step = volume->pitch * bytes,
+                         .layer_step = volume->pitch * volume->size[1] * bytes,
+                         .rows = volume->size[1] - 2 * volume->ghost[1],
+                         .layers = volume->size[2] - 2 * volume->ghost[2]};
+    interior.start = volume->ghost[0] * bytes + volume->ghost[1] * interior.row_step +
+                     volume->ghost[2] * interior.layer_step;
+    const int64_t lead =
+        interior.row_step % WIDE_BYTES
+            ? WIDE_BYTES - bytes
+            : (int64_t)(((uintptr_t)data->target + (uintptr_t)interior.start) % WIDE_BYTES);
+    interior.pieces = (lead + interior.row_bytes + WIDE_BYTES - 1) / WIDE_BYTES;
+    interior.is_covered = trial->grid[0] * trial->block[0] >= interior.pieces &&
+                          trial->grid[1] * trial->block[1] >= interior.rows &&
+                          trial->grid[2] * trial->block[2] >= interior.layers;
+    return interior;
 }
 
 static int count(const Backend *backend, const Trial *trial, const Operands *data, Outcome *outcome)
@@ -118,21 +142,53 @@ static Stage launch(const Backend *backend, const Trial *trial, const Operands *
     return outcome->error ? STAGE_FAULTED : STAGE_FINISHED;
 }
 
+double trial_median(double *seconds, int count)
+{
+    for (int i = 1; i < count; i++) {
+        const double next = seconds[i];
+        int at = i;
+        for (; at > 0 && seconds[at - 1] > next; at--)
+            seconds[at] = seconds[at - 1];
+        seconds[at] = next;
+    }
+    return seconds[count / 2];
+}
+
+/* The first launch has been the warm-up. */
+static Stage repeat(const Backend *backend, const Trial *trial, const Operands *data,
+                    Outcome *outcome)
+{
+    double seconds[TRIAL_REPEAT_LIMIT];
+    int count = 0;
+    for (; count < trial->repeats && count < TRIAL_REPEAT_LIMIT; count++) {
+        const Stage stage = launch(backend, trial, data, outcome);
+        if (stage != STAGE_FINISHED)
+            return stage;
+        seconds[count] = outcome->seconds;
+    }
+    outcome->seconds = count ? trial_median(seconds, count) : outcome->seconds;
+    return STAGE_FINISHED;
+}
+
 static Stage launch_on_data(const Backend *backend, const Trial *trial, Outcome *outcome)
 {
     Operands data = {.volume = trial->volume};
     if (!allocate(backend, trial, &data))
         return STAGE_TOO_LARGE;
+    data.interior = interior_of(trial, &data);
     outcome->error = count(backend, trial, &data, outcome);
     if (outcome->error)
         return STAGE_UNUSABLE;
-    const Stage stage = launch(backend, trial, &data, outcome);
+    Stage stage = launch(backend, trial, &data, outcome);
+    stage = stage == STAGE_FINISHED ? repeat(backend, trial, &data, outcome) : stage;
     if (stage != STAGE_FINISHED)
         return stage;
     outcome->error = backend->chore(CHORE_AUDIT, (Kernel)trial->kernel, &data);
     if (!outcome->error)
         outcome->error = backend->fetch(&outcome->tally, data.tally);
     outcome->audited = !outcome->error;
+    if (outcome->audited && trial->library && backend->time_library)
+        backend->time_library(trial, &data, outcome);
     return outcome->error ? STAGE_UNUSABLE : STAGE_FINISHED;
 }
 
@@ -151,7 +207,8 @@ static Stage perform(const Backend *backend, const Trial *trial, Outcome *outcom
         if (outcome->needed_bytes > outcome->free_bytes)
             return STAGE_TOO_LARGE;
     }
-    if (accepted && estimate(trial, &pace) * 1000 > (double)trial->timeout_ms) {
+    if (accepted && estimate(trial, &pace) * 1000 >
+                        (double)(trial->longest_ms ? trial->longest_ms : trial->timeout_ms)) {
         outcome->seconds = estimate(trial, &pace);
         return STAGE_TOO_LONG;
     }

@@ -4,6 +4,7 @@
 #include "cuwhy/commands/prompt.h"
 #include "cuwhy/ui/editor.h"
 #include "cuwhy/ui/signals.h"
+#include "cuwhy/ui/stream.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -14,8 +15,8 @@
 
 static bool wait_for(int fd, int milliseconds, const char *doing)
 {
-    (void)doing;
     fflush(stdout);
+    stream_show_progress(doing);
     signals_poll(&(struct pollfd){fd, POLLIN, 0}, 1, milliseconds);
     if (signals_take(SIGTSTP))
         signals_obey(SIGTSTP);

@@ -16,6 +16,8 @@ static struct {
     bool terminal[3], color[3]; /* by descriptor */
     Text rows;
     int error;
+    int progress_width;
+    double shown_at, waited_at;
 } stream;
 
 bool stream_has_color(ColorChoice choice, int fd)
@@ -42,8 +44,31 @@ static void notice(bool failed)
     stream.session->interrupted |= stream.error != 0;
 }
 
+static void hide_progress(void)
+{
+    if (stream.progress_width > 0)
+        fprintf(stderr, "\r%*s\r", stream.progress_width, "");
+    stream.progress_width = 0;
+    stream.shown_at = util_now();
+}
+
+void stream_show_progress(const char *doing)
+{
+    const double now = util_now();
+    /* After a pause this is a new wait, which has not gone on for long yet. */
+    if (now - stream.waited_at > 0.5)
+        stream.shown_at = now;
+    stream.waited_at = now;
+    if (stream.terminal[STDERR_FILENO] && !stream.session->origin && now - stream.shown_at > 1) {
+        hide_progress();
+        stream.progress_width = fprintf(stderr, "%s; Ctrl-C stops it", doing);
+    }
+}
+
 static void show(const Doc *doc, Tone tone)
 {
+    if (stream.progress_width > 0)
+        hide_progress();
     const int fd = tone == TONE_ASIDE ? STDERR_FILENO : STDOUT_FILENO;
     const Text *rows = &doc->marked;
     if (tone != TONE_JSON) {
@@ -61,8 +86,8 @@ static void show(const Doc *doc, Tone tone)
 
 static bool wait_for(int fd, int milliseconds, const char *doing)
 {
-    (void)doing;
     notice(fflush(stdout) != 0);
+    stream_show_progress(doing);
     poll(&(struct pollfd){fd, POLLIN, 0}, 1, milliseconds);
     return true;
 }

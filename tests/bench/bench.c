@@ -142,6 +142,29 @@ static void bench_log(void)
     report("  memory that ten times the lines add", many.megabytes - few.megabytes, "MB", '<', 0.5);
 }
 
+static void bench_merge(void)
+{
+    const int records = memfd_create("records", 0);
+    FILE *file = fdopen(dup(records), "w");
+    for (int host = 0; host < 10000; host++) {
+        fprintf(file,
+                "{\"command\": \"doctor\", \"host\": \"node%d\", \"ok\": true, \"driver\": "
+                "\"580.65.06\", \"problems\": [], \"gpus\": [",
+                host * 7919 % 10000);
+        for (int gpu = 0; gpu < 8; gpu++)
+            fprintf(file,
+                    "%s{\"device\": %d, \"name\": \"NVIDIA H200\", \"cc\": \"9.0\", \"uuid\": "
+                    "\"GPU-%08d-0000-0000-0000-%012d\", \"ok\": true, \"gbps\": %d, "
+                    "\"peak_gbps\": 4814, \"ecc_errors\": 0, \"mig\": false, \"seconds\": 0.3, "
+                    "\"problems\": []}",
+                    gpu ? ", " : "", gpu, host, gpu, 3600 + host % 97);
+        fputs("]}\n", file);
+    }
+    fclose(file);
+    report("merging 10000 records of 8 GPUs", run(records, "-e", "doctor merge -").seconds, "s",
+           '<', 1);
+}
+
 /* Reads until the terminal has been quiet for a while, and returns when the last byte came. */
 static double drain(int terminal, int quiet_ms)
 {
@@ -203,6 +226,7 @@ int main(int count, char **arguments)
     bench_coverage();
     bench_script();
     bench_log();
+    bench_merge();
     bench_keystrokes();
     bench_gpu();
     return !all_met;

@@ -63,7 +63,8 @@ test_data_too_large_is_refused() {
 
 test_random_volumes_are_counted_as_computed() {
     cuwhy --json --gpu t4 < <(random_volumes 150)
-    count_is 150 '"agrees": true'
+    count_is 120 '"agrees": true'
+    [[ $(grep -c '"wide": true.*"verified": true' <<<"$out") == 30 ]] || fail "a wide kernel went wrong"
     count_is 150 '"as_predicted": true'
 }
 

@@ -91,6 +91,42 @@ test_boundaries() {
     all_as_predicted lines
 }
 
+test_doctor_passes_and_sees_hidden_devices() {
+    on_gpu doctor
+    status_is 0
+    has '"ok": true' '"uuid": "'
+    CUDA_VISIBLE_DEVICES='' cuwhy doctor
+    status_is 3
+    has 'CUDA_VISIBLE_DEVICES is empty'
+    CUDA_VISIBLE_DEVICES=99 cuwhy doctor
+    has 'CUDA_VISIBLE_DEVICES=99 names no GPU'
+}
+
+test_selftest_agrees() {
+    on_gpu 'selftest csv=launches.csv' 'selftest seed=2'
+    status_is 0
+    count_is 2 '"disagreements": 0'
+    (($(wc -l <launches.csv) > 10000)) || fail "too few rows"
+}
+
+test_sweep_verifies_awkward_volumes_and_its_rows_run() {
+    on_gpu 'sweep copy3D size=333,77,9 pitch=341 ghost=3,1,0' 'sweep loopTest size=1000003 pitch=none ghost=none'
+    status_is 0
+    has '"fits_l2": true' cudaMemcpy3D cudaMemset
+    head -n 1 <<<"$out" | grep -oP '"run": "\K[^"]+' >lines
+    all_as_predicted lines
+}
+
+test_the_sample_kernels_under_compute_sanitizer() {
+    on_gpu gpu
+    PATH=$PATH:/usr/local/cuda/bin
+    command -v compute-sanitizer >/dev/null || skip "there is no compute-sanitizer"
+    random_volumes 60 >lines
+    out=$(compute-sanitizer --target-processes all "$CUWHY" --json --gpu 0 source lines) || true
+    has 'ERROR SUMMARY: 0 errors'
+    count_is 60 '"as_predicted": true'
+}
+
 test_random_launches() {
     awk 'function pick(list, parts) { return parts[1 + int(rand() * split(list, parts, " "))] }
          function maybe(key, list) { return rand() < 0.3 ? " " key "=" pick(list) : "" }

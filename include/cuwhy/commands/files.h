@@ -4,13 +4,24 @@
 
 #include "cuwhy/parse/line.h"
 
+#include <stdio.h>
+
 /* Like open(2), but "~/" is the home folder, and a failure is a problem that names the file. */
 int files_open(const char *name, int flags, Problem *problem);
 
 /* The path of a file in cuwhy's XDG state folder, which is created. False if there is no home. */
 bool files_state_path(const char *name, Text *path);
 
-/* Appends a whole file of at most `limit` bytes. */
+/*
+ * Opens a file to be written from its start, unless it holds something that does not begin with
+ * `title`. What was there stays until it is overwritten, so a full disk does not leave it empty.
+ */
+int files_replace(const char *name, const char *title, Problem *problem);
+
+/* Cuts off the rest of what was there. Returns whether all was written. */
+bool files_close_replaced(FILE *file);
+
+/* Appends a whole file of at most `limit` bytes. "-" is standard input. */
 bool files_read(const char *name, size_t limit, Text *text, Problem *problem);
 
 #endif

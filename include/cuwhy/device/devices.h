@@ -3,7 +3,7 @@
 #define CUWHY_DEVICE_DEVICES_H
 
 #include "cuwhy/device/worker.h"
-#include "cuwhy/model/gpu.h"
+#include "cuwhy/model/experiment.h"
 
 typedef enum { DEVICES_UNASKED, DEVICES_PENDING, DEVICES_KNOWN } DevicesState;
 
@@ -11,6 +11,7 @@ typedef enum { DEVICES_UNASKED, DEVICES_PENDING, DEVICES_KNOWN } DevicesState;
 typedef struct {
     DevicesState state;
     double deadline; /* of a pending search */
+    double patience; /* if not 0, less than worker_patience() */
     Gpu *gpus;
     int count;
     char reason[512]; /* why there are none */
@@ -28,9 +29,12 @@ void devices_poll(Devices *devices);
 /* Searches unless that is done. Returns false if the user gave up. */
 bool devices_find(Devices *devices, const Waiter *waiter);
 
-/* The outcome says what went wrong, if the worker did. */
-void devices_try(Devices *devices, bool on_gpu, const Trial *trial, const Waiter *waiter,
-                 Outcome *outcome);
+/* Runs a prepared experiment and assesses it. Its outcome says what went wrong, if the worker did.
+ */
+void devices_conduct(Devices *devices, Experiment *experiment, const Waiter *waiter);
+
+/* Asks `health->device` about itself. */
+ReplyStatus devices_inspect(Devices *devices, const Waiter *waiter, Health *health);
 
 void devices_free(Devices *devices);
 

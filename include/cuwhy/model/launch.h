@@ -31,6 +31,7 @@ typedef enum {
     SET_FOLD,
     SET_GHOST,
     SET_DROPZ,
+    SET_WIDE,
     SET_FENCE,
     SET_TIMEOUT,
     SETTING_COUNT
@@ -58,7 +59,7 @@ typedef struct {
     Wide grid[3], block[3], cluster[3], size[3], ghost[3];
     Wide smem, optin, static_smem, regs, bounds, params, stack, pitch, fold, timeout_ms;
     Wide index, indextype;
-    Wide nonportable, coop, guard, dropz, fence;
+    Wide nonportable, coop, guard, dropz, wide, fence;
     ArchList arch;
     Slips slips;
 } Launch;

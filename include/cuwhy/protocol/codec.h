@@ -2,6 +2,7 @@
  * The worker's protocol: one JSON object a line, whose "type" says what it is.
  *
  *   "detect"            is answered by "devices": SetupFacts, and a "devices" list of profiles
+ *   "health" (a Health) is answered by the same, filled in
  *   "trial" (a Trial)   is answered by "outcome" (an Outcome), until its stage is not "running"
  */
 #ifndef CUWHY_PROTOCOL_CODEC_H
@@ -12,7 +13,13 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-typedef enum { MESSAGE_DETECT, MESSAGE_DEVICES, MESSAGE_TRIAL, MESSAGE_OUTCOME } MessageType;
+typedef enum {
+    MESSAGE_DETECT,
+    MESSAGE_DEVICES,
+    MESSAGE_HEALTH,
+    MESSAGE_TRIAL,
+    MESSAGE_OUTCOME
+} MessageType;
 
 /* `body` points at the struct that goes with the type, if there is one. */
 json_t *codec_encode(MessageType type, const void *body);

@@ -18,9 +18,20 @@ typedef enum {
 typedef struct {
     int64_t has_library, has_visible;
     int64_t error, driver, runtime;
+    int64_t control_errno, uvm_errno; /* from opening the device nodes */
+    int64_t has_dxg;                  /* this is WSL2 */
+    int64_t empty_mig;
+    char module[32];   /* the kernel module's version */
     char library[256]; /* the real path of libcuda.so.1 */
     char visible[128]; /* CUDA_VISIBLE_DEVICES */
 } SetupFacts;
+
+/* What a GPU says of itself. It is asked for with only `device` filled in. */
+typedef struct {
+    int64_t device, memory_khz, bus_bits;
+    int64_t has_nvml, has_ecc, uncorrected, corrected, throttling, mig;
+    char uuid[48];
+} Health;
 
 /* The data of a sample kernel, and how its threads find their cells. */
 typedef struct {
@@ -40,7 +51,10 @@ typedef struct {
     int64_t smem, optin, has_optin;
     Resources resources;
     Volume volume;
-    int64_t fence, timeout_ms;
+    int64_t fence, timeout_ms, wide;
+    int64_t longest_ms; /* if not 0, a launch that would take longer is only validated */
+    int64_t repeats;    /* timed launches after the first, of which the median counts */
+    int64_t library;    /* also time CUDA's own calls on the same data */
     /* The CPU has no driver to ask, so it is told what the profile's rules say. */
     int64_t ruled_error, ruled_optin_error, ruled_overrun_error;
 } Trial;
@@ -75,6 +89,8 @@ typedef struct {
     Resources kernel;
     int64_t resident_clusters;                /* for a cooperative launch with clusters */
     double needed_bytes, free_bytes, seconds; /* an estimate for STAGE_TOO_LONG */
+    double flat_seconds, pitched_seconds;     /* of cudaMemcpy or cudaMemset, and of cudaMemcpy3D */
+    int64_t l2_bytes;
     int64_t counted, audited;
     Tally tally;
     int64_t leaving; /* the worker exits after this reply */

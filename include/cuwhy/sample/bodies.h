@@ -35,9 +35,17 @@ typedef enum {
     STORE_CHECKED,  /* writes, but counts what a GPU would fault on instead */
 } Store;
 
+/* The volume less its ghost layer, in bytes, worked out once for all threads of a wide kernel. */
+typedef struct {
+    int64_t start, row_bytes, row_step, layer_step;
+    int64_t pieces, rows, layers; /* `pieces` is the most that a row has */
+    bool is_covered;              /* the launch has a thread for each piece */
+} Interior;
+
 /* The one argument of every sample kernel. */
 typedef struct {
     Volume volume;
+    Interior interior;
     int64_t cells;  /* in the array, with padding and ghosts */
     int64_t mapped; /* those, and the guard cells after them */
     uint8_t *source;

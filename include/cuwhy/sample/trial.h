@@ -27,6 +27,8 @@ typedef struct {
     int (*count)(const Trial *trial, const Operands *data);
     int (*launch)(const Trial *trial, const Operands *data);
     int (*synchronise)(double *seconds);
+    /* Times CUDA's own calls, which may overwrite the data. NULL where there are none. */
+    void (*time_library)(const Trial *trial, const Operands *data, Outcome *outcome);
     int (*fetch)(Tally *to, const Tally *from);
     /* Releases the memory, and adds what only the backend knows. */
     void (*finish)(Outcome *outcome);
@@ -36,5 +38,10 @@ typedef struct {
 bool trial_serve(const Backend *backend, const Trial *trial, int fd);
 
 bool trial_has_data(Kernel kernel);
+
+enum { TRIAL_REPEAT_LIMIT = 31 };
+
+/* Sorts them. */
+double trial_median(double *seconds, int count);
 
 #endif

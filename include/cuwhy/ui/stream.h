@@ -13,6 +13,9 @@ bool stream_has_color(ColorChoice choice, int fd);
 /* Becomes the session's front end. */
 void stream_attach(Session *session, ColorChoice choice);
 
+/* On a terminal, says each second what a long command is doing. The next result erases it. */
+void stream_show_progress(const char *doing);
+
 /* Flushes. If output could not be written, says so and returns false. */
 bool stream_finish(void);
 

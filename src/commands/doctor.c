@@ -1,0 +1,144 @@
+/* doctor: passes only after real work was verified on every GPU. */
+#include "cuwhy/commands/options.h"
+
+#include "cuwhy/device/checkup.h"
+#include "cuwhy/model/setup.h"
+#include "cuwhy/report/doctor.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+typedef struct {
+    Session *session;
+    char host[256];
+    Devices devices; /* its own, so that it sees the machine as it is now */
+    Checks checks;
+    json_t *gpus;
+    int checked, failed, warned;
+} Round;
+
+/* From the first of these variables that is set, or UNKNOWN. */
+static long launcher_number(const char *open_mpi, const char *mpich, const char *slurm)
+{
+    const char *const names[] = {open_mpi, mpich, slurm};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = names[i] ? getenv(names[i]) : NULL;
+        if (value && *value)
+            return strtol(value, NULL, 10);
+    }
+    return UNKNOWN;
+}
+
+/* With a rank for each GPU, and no launcher that has shared them out already, the ranks do so. */
+static bool is_mine(const Round *round, int device)
+{
+    const long rank = launcher_number("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", NULL);
+    const long ranks = launcher_number("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL);
+    return ranks < 2 || rank < 0 || rank >= ranks || ranks > round->devices.count ||
+           round->devices.facts.has_visible || device % ranks == rank;
+}
+
+static void show_progress(Round *round)
+{
+    if (round->session->json)
+        doc_clear(&round->session->doc);
+    else
+        session_show(round->session, TONE_RESULT);
+}
+
+static void visit_gpus(Round *round, const Option *only)
+{
+    Session *session = round->session;
+    for (int i = 0; i < round->devices.count && !session->interrupted; i++) {
+        GpuChart chart;
+        Label doing;
+        if (only->text ? i != only->number : !is_mine(round, i))
+            continue;
+        util_format(doing.s, sizeof doing.s, "checking GPU %d of %d", i + 1, round->devices.count);
+        checkup_gpu(&round->devices, &round->devices.gpus[i],
+                    &(Waiter){session->frontend.wait, doing.s}, &chart);
+        session->interrupted |= chart.checks.interrupted;
+        round->checked++;
+        round->failed += checks_worst(&chart.checks) == GRADE_FAILURE;
+        round->warned += checks_worst(&chart.checks) == GRADE_WARNING;
+        json_array_append_new(round->gpus, doctor_json_gpu(&chart));
+        doctor_write_gpu(&session->doc, &chart);
+        show_progress(round);
+    }
+}
+
+static json_t *number_or_null(long number)
+{
+    return number < 0 ? json_null() : json_integer(number);
+}
+
+static void conclude(Round *round, bool ok, double seconds)
+{
+    Session *session = round->session;
+    const SetupFacts *facts = &round->devices.facts;
+    const char *driver = facts->module[0] ? facts->module : setup_library_version(facts);
+    if (session->json) {
+        session_show_json(
+            session,
+            json_pack(
+                "{ss so so so sb so si sf so sO}", "command", "doctor", "host",
+                codec_string(round->host), "rank",
+                number_or_null(launcher_number("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")),
+                "ranks",
+                number_or_null(launcher_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS")),
+                "ok", ok, "driver", *driver ? codec_string(driver) : json_null(), "gpu_count",
+                round->devices.count, "seconds", (double)(int)(seconds * 100) / 100, "problems",
+                doctor_json_problems(&round->checks), "gpus", round->gpus));
+        return;
+    }
+    doc_text(&session->doc, ok ? STYLE_GOOD : STYLE_BAD, ok ? "PASSED" : "FAILED");
+    if (round->checked)
+        doc_put(&session->doc, STYLE_PLAIN, ": %d of %s verified%s, in %s\n",
+                round->checked - round->failed, number_of(round->checked, "GPU").s,
+                round->warned ? ", with warnings" : "", number_duration(seconds).s);
+    else
+        doc_text(&session->doc, STYLE_PLAIN, ": there is no usable GPU\n");
+    session_show(session, TONE_RESULT);
+}
+
+Status command_doctor(Call *call)
+{
+    Session *session = call->session;
+    Option options[] = {{"expect", 1, 1000000, 0, NULL}, {"gpu", 0, 99, 0, NULL}};
+    const bool merges = call->count > 0 && strcasecmp(call->words[0]->text, "merge") == 0;
+    if (!options_read(call, options, merges ? 1 : 2, merges ? 2 : 0))
+        return STATUS_NOT_UNDERSTOOD;
+    session->wish = WISH_ROOM;
+    if (merges)
+        return doctor_merge(call, (int)options[0].number);
+
+    const double start = util_now();
+    Round round = {session, .gpus = json_array()};
+    gethostname(round.host, sizeof round.host - 1);
+    worker_stop(&session->devices.worker); /* in exclusive mode it would be in the way */
+    const bool usable = checkup_setup(
+        &round.devices, &(Waiter){session->frontend.wait, "looking at the driver"}, &round.checks);
+    session->interrupted |= round.checks.interrupted;
+    if (usable && options[0].text && round.devices.count != options[0].number)
+        checks_add(&round.checks, "count",
+                   round.devices.count < options[0].number ? GRADE_FAILURE : GRADE_WARNING,
+                   "%s, where %d were expected", number_of(round.devices.count, "GPU").s,
+                   (int)options[0].number)
+            ->cause = "gpu-count";
+    if (usable && options[1].text && options[1].number >= round.devices.count)
+        checks_add(&round.checks, "device", GRADE_FAILURE, "there is no device %d",
+                   (int)options[1].number)
+            ->cause = "no-device";
+    doc_put(&session->doc, STYLE_STRONG, "%s\n", round.host);
+    doctor_write_checks(&session->doc, &round.checks);
+    show_progress(&round);
+    if (usable)
+        visit_gpus(&round, &options[1]);
+    const bool ok = round.checked > 0 && round.failed == 0 &&
+                    checks_worst(&round.checks) != GRADE_FAILURE && !session->interrupted;
+    conclude(&round, ok, util_now() - start);
+    json_decref(round.gpus);
+    devices_free(&round.devices);
+    return ok ? STATUS_FINE : round.checked > 0 ? STATUS_FOUND : STATUS_NO_GPU;
+}

@@ -1,0 +1,65 @@
+/* Numbers are read as in settings. */
+#include "cuwhy/commands/options.h"
+
+#include "cuwhy/commands/target.h"
+#include "cuwhy/parse/expr.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool read_number(Call *call, const Word *word, Option *option)
+{
+    Scan scan = {call->line.text, word->span.start + strlen(option->key) + 1, word->span.end,
+                 &call->problem, .grouped = true};
+    Wide value;
+    if (!expr_read(&scan, &value) || (scan_peek(&scan) && !scan_expected(&scan, "one number")))
+        return false;
+    option->number = (int64_t)number_min(value, INT64_MAX);
+    return (value >= option->least && value <= option->most) ||
+           problem_set(&call->problem, word->span, "%s goes from %s to %s", option->key,
+                       number_text(option->least).s, number_text(option->most).s);
+}
+
+bool options_read(Call *call, Option *options, size_t count, int most_words)
+{
+    int kept = 0;
+    for (int i = 0; i < call->count; i++) {
+        const Word *word = call->words[i];
+        const size_t length = strcspn(word->text, "=");
+        Option *option = options;
+        while (option < options + count && !(word->text[length] && strlen(option->key) == length &&
+                                             strncasecmp(word->text, option->key, length) == 0))
+            option++;
+        if (option < options + count) {
+            option->text = word->text + length + 1;
+            if (option->most > 0 && !read_number(call, word, option))
+                return false;
+        } else if (kept < most_words) {
+            call->words[kept++] = word;
+        } else {
+            problem_set(&call->problem, word->span, "%s does not take this", call->command->name);
+            problem_hint(&call->problem, "help %s shows what it takes", call->command->name);
+            return false;
+        }
+    }
+    call->count = kept;
+    return true;
+}
+
+Status options_device(Call *call, const Option *gpu, Gpu *device)
+{
+    const State *state = &call->session->state;
+    const bool on_target = state->has_gpu && state->gpu.source == GPU_DETECTED;
+    if (state->gpu_denied && !(gpu && gpu->text))
+        return target_settle(call->session, &call->problem);
+    const Status status = target_find(call->session,
+                                      gpu && gpu->text ? gpu->text
+                                      : on_target      ? state->gpu.id
+                                                       : "0",
+                                      (Span){0, 0}, device, &call->problem);
+    if (status != STATUS_FINE || device->source == GPU_DETECTED)
+        return status;
+    problem_set(&call->problem, (Span){0, 0}, "%s needs a real GPU, and never simulates",
+                call->command->name);
+    return STATUS_NO_GPU;
+}

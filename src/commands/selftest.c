@@ -1,0 +1,181 @@
+/* selftest: holds the rules to the GPU in front of them. */
+#include "cuwhy/commands/options.h"
+
+#include "cuwhy/commands/files.h"
+#include "cuwhy/model/errors.h"
+#include "cuwhy/model/probes.h"
+#include "cuwhy/report/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KERNEL_POOL = 100, SHOWN_LIMIT = 200, LOSS_LIMIT = 3 };
+
+#define CSV_HEADER                                                                                 \
+    "grid_x,grid_y,grid_z,block_x,block_y,block_z,regs,static_smem,launch_bounds,params,stack,"    \
+    "dyn_smem,smem_optin,cluster_x,nonportable,cooperative,predicted,error,agrees\n"
+
+typedef struct {
+    Session *session;
+    Gpu gpu;
+    FILE *csv;
+    long planned, launches, refused, uncertain, disagreements;
+    int losses;
+    json_t *lines;
+} Selftest;
+
+static const char *name_of(int64_t code)
+{
+    return code == ERROR_NONE_REPORTED ? "notCompiled"
+           : error_find(code)          ? error_find(code)->name
+                                       : "another error";
+}
+
+static void write_row(FILE *csv, const Experiment *experiment, const char *answer)
+{
+    const Launch *launch = &experiment->launch;
+    const Wide values[] = {launch->grid[0],
+                           launch->grid[1],
+                           launch->grid[2],
+                           launch->block[0],
+                           launch->block[1],
+                           launch->block[2],
+                           experiment->outcome.kernel.regs,
+                           launch->static_smem,
+                           launch->bounds,
+                           launch->params,
+                           launch->stack,
+                           launch->smem,
+                           launch_has(launch, SET_OPTIN) ? launch->optin : -1,
+                           launch_has(launch, SET_CLUSTER) ? launch->cluster[0] : 0,
+                           launch->nonportable,
+                           launch->coop};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        fprintf(csv, "%s,", number_text(values[i]).s);
+    fprintf(csv, "%s,%s,%d\n", name_of(experiment->predicted), answer, experiment->as_predicted);
+}
+
+static void report(Selftest *test, const Experiment *experiment, const char *answer)
+{
+    Text line = {0};
+    text_format(&line, "run empty gpu=%s ", test->gpu.id);
+    launch_write(&line, &experiment->typed, launch_shown(&experiment->typed), NO_PART);
+    text_format(&line, "  # predicted %s, got %s", name_of(experiment->predicted), answer);
+    json_array_append_new(test->lines, codec_string(line.data));
+    session_tell(test->session, "reset\n%s", line.data);
+    text_free(&line);
+}
+
+static bool goes_on(const Selftest *test)
+{
+    return !test->session->interrupted && test->losses < LOSS_LIMIT;
+}
+
+static void attempt(Selftest *test, Launch launch)
+{
+    Session *session = test->session;
+    Experiment experiment;
+    Label doing;
+    const Outcome *outcome = &experiment.outcome;
+    util_format(doing.s, sizeof doing.s, "launch %ld of %ld", test->launches + 1, test->planned);
+    experiment_prepare(&experiment, KERNEL_EMPTY, &test->gpu, &launch);
+    experiment.trial.longest_ms = 2; /* a longer one is validated by capture */
+    devices_conduct(&session->devices, &experiment, &(Waiter){session->frontend.wait, doing.s});
+    session->interrupted |= outcome->stage == STAGE_CANCELLED;
+    if (session->interrupted)
+        return;
+    const bool lost = outcome->stage > STAGE_FINISHED || outcome->stage == STAGE_UNUSABLE;
+    const char *answer =
+        lost ? codec_stage_name((Stage)outcome->stage)
+             : name_of(outcome->stage == STAGE_NOT_COMPILED ? ERROR_NONE_REPORTED : outcome->error);
+    /* Where a verdict says that it is not certain, either answer bears it out. */
+    const bool excused = !lost && !experiment.as_predicted && experiment.verdict.doubt &&
+                         outcome->resident_clusters == 0;
+    test->launches++;
+    test->losses += lost;
+    test->refused += outcome->stage == STAGE_REFUSED || outcome->stage == STAGE_NOT_COMPILED;
+    test->uncertain += excused;
+    if (test->csv)
+        write_row(test->csv, &experiment, answer);
+    if ((lost || !experiment.as_predicted) && !excused && test->disagreements++ < SHOWN_LIMIT)
+        report(test, &experiment, answer);
+}
+
+static void run_all(Selftest *test, long random_launches, uint32_t seed)
+{
+    Launch probes[PROBE_LIMIT];
+    const int count = probes_at_limits(&test->gpu, true, probes);
+    Dice dice = probes_dice(seed);
+    Launch kernel = launch_default();
+    test->planned = count + random_launches;
+    for (int i = 0; i < count && goes_on(test); i++)
+        attempt(test, probes[i]);
+    /* Compiling is what takes time, so each kernel has its launches together. */
+    for (long i = 0; i < random_launches && goes_on(test); i++) {
+        if (i % (long)number_max(number_divide_up(random_launches, KERNEL_POOL), 10) == 0)
+            kernel = probes_random_kernel(&dice, &test->gpu);
+        attempt(test, probes_random_launch(&dice, &test->gpu, &kernel));
+    }
+}
+
+static void conclude(Selftest *test, bool ok, int64_t seed, double seconds)
+{
+    Doc *doc = &test->session->doc;
+    doc_text(doc, ok ? STYLE_GOOD : STYLE_BAD,
+             ok                               ? "PASSED"
+             : test->launches < test->planned ? "STOPPED"
+                                              : "FAILED");
+    doc_put(doc, STYLE_PLAIN,
+            " on %s: %s in %ld launches, of which CUDA refused %ld; seed %s, %s\n", test->gpu.name,
+            number_of(test->disagreements, "disagreement").s, test->launches, test->refused,
+            number_text(seed).s, number_duration(seconds).s);
+    if (test->uncertain)
+        doc_remark(doc, "note",
+                   "%ld more were refused where the rules say that they are not certain",
+                   test->uncertain);
+    if (test->disagreements > SHOWN_LIMIT)
+        doc_remark(doc, "note", "only the first %d are shown; csv=FILE saves all", SHOWN_LIMIT);
+    session_show_either(test->session,
+                        json_pack("{ss so sb sI sI sI sI sI sf so}", "command", "selftest", "gpu",
+                                  report_json_gpu(&test->gpu), "ok", ok, "launches",
+                                  (json_int_t)test->launches, "refused", (json_int_t)test->refused,
+                                  "uncertain", (json_int_t)test->uncertain, "disagreements",
+                                  (json_int_t)test->disagreements, "seed", (json_int_t)seed,
+                                  "seconds", seconds, "lines", test->lines));
+}
+
+Status command_selftest(Call *call)
+{
+    enum { GPU, LAUNCHES, SEED, CSV };
+    Option options[] = {{"gpu", 0, 0, 0, NULL},
+                        {"launches", 0, 100000000, 10000, NULL},
+                        {"seed", 0, UINT32_MAX, 1, NULL},
+                        {"csv", 0, 0, 0, NULL}};
+    Selftest test = {.session = call->session};
+    if (!options_read(call, options, COUNT_OF(options), 0))
+        return STATUS_NOT_UNDERSTOOD;
+    const Status status = options_device(call, &options[GPU], &test.gpu);
+    if (status != STATUS_FINE)
+        return status;
+    const int fd =
+        options[CSV].text ? files_replace(options[CSV].text, CSV_HEADER, &call->problem) : 0;
+    if (fd < 0)
+        return STATUS_NOT_UNDERSTOOD;
+    test.csv = options[CSV].text ? fdopen(fd, "w") : NULL;
+    if (test.csv)
+        fputs(CSV_HEADER, test.csv);
+    const double start = util_now();
+    test.lines = json_array();
+    run_all(&test, (long)options[LAUNCHES].number, (uint32_t)options[SEED].number);
+    const bool ok = test.disagreements == 0 && test.launches == test.planned;
+    conclude(&test, ok, options[SEED].number, util_now() - start);
+    if (test.csv && !files_close_replaced(test.csv)) {
+        problem_set(&call->problem, (Span){0, 0}, "cannot write %s: %s", options[CSV].text,
+                    strerror(errno));
+        return STATUS_NOT_UNDERSTOOD;
+    }
+    return ok ? STATUS_FINE : STATUS_FOUND;
+}

@@ -1,0 +1,64 @@
+/* A check is a row; its cure, if it needs one, is the next. */
+#include "cuwhy/report/doctor.h"
+
+#include "cuwhy/protocol/codec.h"
+#include "cuwhy/report/limits.h"
+
+void doctor_write_checks(Doc *doc, const Checks *checks)
+{
+    static const char *const marks[] = {"  ✓ ", "  ! ", "  ✗ "};
+    static const Style styles[] = {STYLE_GOOD, STYLE_WARN, STYLE_BAD};
+    for (const Check *check = checks->items; check < checks->items + checks->count; check++) {
+        doc_text(doc, styles[check->grade], marks[check->grade]);
+        doc_text(doc, STYLE_PLAIN, check->name);
+        doc_column(doc, 18);
+        doc_hang(doc);
+        doc_put(doc, check->grade ? styles[check->grade] : STYLE_PLAIN, "%s\n", check->what);
+        if (!check->cure)
+            continue;
+        doc_column(doc, 16);
+        doc_remark(doc, "help", "%s", check->cure);
+    }
+}
+
+void doctor_write_gpu(Doc *doc, const GpuChart *chart)
+{
+    doc_put(doc, STYLE_STRONG, "GPU %d: ", chart->gpu->device);
+    limits_write_name(doc, STYLE_STRONG, chart->gpu);
+    doc_put(doc, STYLE_PLAIN, "\n    %s%schecked in %s\n", chart->health.uuid,
+            chart->health.uuid[0] ? ", " : "", number_duration(chart->seconds).s);
+    doctor_write_checks(doc, &chart->checks);
+}
+
+json_t *doctor_json_problems(const Checks *checks)
+{
+    json_t *list = json_array();
+    for (const Check *check = checks->items; check < checks->items + checks->count; check++)
+        if (check->grade != GRADE_FINE)
+            json_array_append_new(list,
+                                  json_pack("{ss ss ss* so ss*}", "check", check->name, "severity",
+                                            check->grade == GRADE_FAILURE ? "failure" : "warning",
+                                            "cause", check->cause, "message",
+                                            codec_string(check->what), "cure", check->cure));
+    return list;
+}
+
+static json_t *whole_or_null(double value)
+{
+    return value > 0 ? json_integer((json_int_t)value) : json_null();
+}
+
+json_t *doctor_json_gpu(const GpuChart *chart)
+{
+    const Health *health = &chart->health;
+    return json_pack("{si so ss so sb so so so so sf so}", "device", chart->gpu->device, "name",
+                     codec_string(chart->gpu->name), "cc", gpu_cc_text(chart->gpu->limits.cc).s,
+                     "uuid", health->uuid[0] ? codec_string(health->uuid) : json_null(), "ok",
+                     checks_worst(&chart->checks) != GRADE_FAILURE, "gbps",
+                     whole_or_null(chart->gbps), "peak_gbps",
+                     whole_or_null(chart_peak_gbps(health)), "ecc_errors",
+                     health->has_ecc ? json_integer(health->uncorrected) : json_null(), "mig",
+                     health->has_nvml ? json_boolean(health->mig) : json_null(), "seconds",
+                     (double)(int)(chart->seconds * 100) / 100, "problems",
+                     doctor_json_problems(&chart->checks));
+}
