@@ -22,8 +22,12 @@ LIBS = -lreadline -lncursesw -ltinfo -ljansson -lm
 # nvcc knows where its own headers and libraries are, however it was installed.
 HAVE_NVCC := $(if $(NVCC),$(shell command -v '$(NVCC)'))
 nvcc_says = $(shell '$(NVCC)' --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^.. $(1)=//p')
-CUDA_INCLUDES := $(if $(HAVE_NVCC),$(subst "-I,-isystem ",$(call nvcc_says,INCLUDES)))
+CUDA_INCLUDES := $(if $(HAVE_NVCC),$(subst "-I,-isystem ",$(call nvcc_says,INCLUDES)) \
+    -isystem '$(call nvcc_says,TOP)/extras/CUPTI/include')
 CUDA_LIBS = $(call nvcc_says,LIBRARIES) -lcudart_static -lstdc++ -ldl -lpthread -lrt
+
+CUPTI_HEADER := $(if $(HAVE_NVCC),$(shell echo | $(CC) $(CUDA_INCLUDES) -M -include cupti.h -x c - 2>/dev/null | grep -o '[^ ]*/cupti\.h'))
+CUPTI_LIBRARIES = $(realpath $(addprefix $(dir $(CUPTI_HEADER))../,lib64 lib))
 
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $(1)))
 SHARED = $(call objects_of,src/base/*.c src/protocol/*.c src/sample/*.c)
@@ -31,14 +35,17 @@ CORE = $(filter-out $(call objects_of,src/ui/*.c),$(call objects_of,src/*/*.c))
 PROGRAM = $(CORE) $(call objects_of,src/ui/*.c src/main.c)
 WORKER = $(SHARED) $(call objects_of,cuda/*.c cuda/*.cu)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-C_FILES = $(wildcard src/*.c src/*/*.c cuda/*.c tests/*/*.c)
+TRACER = $(wildcard cuda/trace/*.c) cuda/driver.c cuda/describe.c src/protocol/ledger.c
+C_FILES = $(wildcard src/*.c src/*/*.c cuda/*.c cuda/*/*.c tests/*/*.c)
 
 .PHONY: all deps run test test-gpu bench bench-gpu fuzz lint install uninstall clean
 .SECONDARY:
 
-all: $(BUILD)/cuwhy $(if $(HAVE_NVCC),$(BUILD)/cuwhy-gpu)
+all: $(BUILD)/cuwhy $(if $(HAVE_NVCC),$(BUILD)/cuwhy-gpu) $(if $(CUPTI_HEADER),$(BUILD)/libcuwhy-trace.so)
 ifeq ($(HAVE_NVCC),)
 	@echo 'There is no nvcc, so only cuwhy was built: it has its profiles, and sees no real GPU.'
+else ifeq ($(CUPTI_HEADER),)
+	@echo 'This CUDA toolkit has no CUPTI, so trace will not see launches.'
 endif
 
 deps:
@@ -56,6 +63,14 @@ $(BUILD)/cuwhy: $(PROGRAM)
 $(BUILD)/cuwhy-gpu: $(WORKER)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson $(CUDA_LIBS)
 
+# It is loaded into other programs, so it shows them one symbol and is never unloaded.
+$(BUILD)/libcuwhy-trace.so: $(TRACER:%=$(BUILD)/pic/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete $(CUPTI_LIBRARIES:%=-Wl,-rpath,%) -o $@ $^ -ldl -lpthread
+
+$(BUILD)/pic/%.c.o: %.c | $(FIRST)
+	@mkdir -p $(@D)
+	$(COMPILE) $(CUDA_INCLUDES) -fPIC -fvisibility=hidden -c -o $@ $<
+
 $(BUILD)/obj/%.c.o: %.c | $(FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) $(if $(filter src/%,$<),,$(CUDA_INCLUDES)) -c -o $@ $<
@@ -70,19 +85,33 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
 
+# What the GPU tests trace: linked statically; shared, with per-thread streams; and for one old GPU.
+TRACED = $(if $(HAVE_NVCC),$(addprefix $(BUILD)/tests/traced-,static shared foreign))
+TRACED_static = $(NVCCFLAGS)
+TRACED_shared = $(NVCCFLAGS) -cudart shared -DCUDA_API_PER_THREAD_DEFAULT_STREAM
+TRACED_foreign = -gencode arch=compute_75,code=sm_75
+
+$(BUILD)/tests/traced-%: tests/traced/main.c tests/traced/kernels.cu tests/traced/kernels.h
+	@mkdir -p $(@D)
+	'$(NVCC)' $(TRACED_$*) -o $@ $(filter-out %.h,$^) -ldl -lpthread
+
 $(BUILD)/bench: $(call objects_of,tests/bench/bench.c src/base/util.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lutil
 
-test: all $(UNIT_TESTS)
+$(BUILD)/tests/pretend: $(call objects_of,tests/traced/pretend.c src/protocol/ledger.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+test: all $(UNIT_TESTS) $(BUILD)/tests/pretend
 	@BUILD='$(BUILD)' tests/run $(UNIT_TESTS) tests/cli/*.sh tests/screen/*.sh
 
-test-gpu: all
+test-gpu: all $(TRACED)
 	@BUILD='$(BUILD)' tests/run tests/gpu/*.sh
 
 bench: all $(BUILD)/bench
 	@$(BUILD)/bench $(BUILD)/cuwhy
 
-bench-gpu: all
+bench-gpu: all $(TRACED)
 	@BUILD='$(BUILD)' tests/bench/gpu.sh
 
 FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
@@ -101,10 +130,10 @@ fuzz/%: $(BUILD)/fuzzers/%
 	$< $(FUZZ_OPTIONS) -max_len=2048 -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$<- $<.corpus tests/data/seeds/$*
 
 # clang-tidy cannot read CUDA's C++ headers, so kernels get a few declarations instead.
-TIDY = $(addprefix tidy/,$(C_FILES) $(wildcard cuda/*.cu))
+TIDY = $(addprefix tidy/,$(C_FILES) $(wildcard cuda/*.cu tests/*/*.cu))
 
 lint: $(TIDY)
-	clang-format --dry-run -Werror $(C_FILES) $(wildcard include/*/*/*.h cuda/*.h cuda/*.cu tests/*/*.h)
+	clang-format --dry-run -Werror $(C_FILES) $(wildcard include/*/*/*.h cuda/*.h cuda/*/*.h cuda/*.cu tests/*/*.h tests/*/*.cu)
 	shellcheck -x .ci/run .ci/deps tests/run tests/*.sh tests/*/*.sh tests/workers/*
 	mandoc -T lint -W warning man/*
 
@@ -124,13 +153,16 @@ install: all
 	install -D -m 644 man/cuwhy-rules.7 '$(ROOT)/share/man/man7/cuwhy-rules.7'
 	if [ -e $(BUILD)/cuwhy-gpu ]; then \
 	    install -D -m 755 $(BUILD)/cuwhy-gpu '$(ROOT)/libexec/cuwhy/cuwhy-gpu'; fi
+	if [ -e $(BUILD)/libcuwhy-trace.so ]; then \
+	    install -D -m 644 $(BUILD)/libcuwhy-trace.so '$(ROOT)/libexec/cuwhy/libcuwhy-trace.so'; fi
 
 uninstall:
 	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/libexec/cuwhy/cuwhy-gpu' '$(ROOT)/share/man/man1/cuwhy.1' \
-	    '$(ROOT)/share/man/man5/cuwhy-lessons.5' '$(ROOT)/share/man/man7/cuwhy-rules.7'
+	    '$(ROOT)/share/man/man5/cuwhy-lessons.5' '$(ROOT)/share/man/man7/cuwhy-rules.7' \
+	    '$(ROOT)/libexec/cuwhy/libcuwhy-trace.so'
 	if [ -d '$(ROOT)/libexec/cuwhy' ]; then rmdir '$(ROOT)/libexec/cuwhy'; fi
 
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(addprefix $(BUILD)/,obj/*/*.d obj/*/*/*.d pic/*/*.d pic/*/*/*.d))

@@ -2,10 +2,10 @@
 #include "backend.h"
 
 #include "cuwhy/base/util.h"
-#include "driver.h"
 #include "function.h"
 #include "kernels.h"
 #include "memory.h"
+#include "startup.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -22,7 +22,7 @@ static struct {
 static cudaError_t open_device(int device)
 {
     SetupFacts facts;
-    driver_open(&facts);
+    startup_open(&facts);
     if (gpu.end || facts.error)
         return (cudaError_t)facts.error;
     /* A failed assert() prints to standard error, from where it is read back. */
@@ -102,9 +102,9 @@ static int launch(const Trial *trial, const Operands *data)
 {
     Operands operands = *data;
     cudaEventRecord(gpu.start, NULL);
-    driver_take_log(gpu.log, sizeof gpu.log); /* whatever it said before is not about this call */
+    startup_take_log(gpu.log, sizeof gpu.log); /* whatever it said before is not about this call */
     const int error = function_launch(&gpu.function, trial, &operands, NULL);
-    driver_take_log(gpu.log, sizeof gpu.log);
+    startup_take_log(gpu.log, sizeof gpu.log);
     cudaEventRecord(gpu.end, NULL);
     return error;
 }
@@ -116,7 +116,7 @@ static int synchronise(double *seconds)
     if (error == cudaSuccess)
         cudaEventElapsedTime(&milliseconds, gpu.start, gpu.end);
     else if (pread(STDERR_FILENO, memset(gpu.log, 0, sizeof gpu.log), sizeof gpu.log - 1, 0) <= 0)
-        driver_take_log(gpu.log, sizeof gpu.log);
+        startup_take_log(gpu.log, sizeof gpu.log);
     *seconds = (double)milliseconds / 1000;
     return (int)error;
 }

@@ -16,6 +16,9 @@
     X(cuDeviceTotalMem)                                                                            \
     X(cuDeviceGetUuid_v2)                                                                          \
     X(cuDeviceGetPCIBusId)                                                                         \
+    X(cuCtxGetDevice)                                                                              \
+    X(cuStreamIsCapturing)                                                                         \
+    X(cuStreamSynchronize)                                                                         \
     X(cuLibraryLoadData)                                                                           \
     X(cuLibraryGetKernel)                                                                          \
     X(cuKernelGetFunction)                                                                         \
@@ -41,11 +44,7 @@ typedef struct {
 
 extern Driver driver;
 
-/* Loads and initialises the driver, once. The calls above work if `facts->error` is then 0. */
-void driver_open(SetupFacts *facts);
-
-/* Moves the driver's first complaint since the last call into `log`. Drivers before 12.9 have none.
- */
-void driver_take_log(char *log, size_t size);
+/* Fills that in from libcuda.so.1. Returns whether it has them all. */
+bool driver_look_up(void *library);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * cuwhy-gpu, the only part of cuwhy that touches CUDA. It answers requests on standard input, as
+ * cuwhy-gpu, which launches on cuwhy's behalf. It answers requests on standard input, as
  * cuwhy/protocol/codec.h describes, until a fault has spoiled it or it has been idle for a while.
  */
 #include "backend.h"

@@ -2,6 +2,7 @@
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/dispatch.h"
 #include "cuwhy/commands/script.h"
+#include "cuwhy/device/program.h"
 #include "cuwhy/ui/plain.h"
 #include "cuwhy/ui/screen.h"
 #include "cuwhy/ui/signals.h"
@@ -19,7 +20,7 @@ typedef struct {
     const char *gpu;
     bool json, plain, help, version;
     ColorChoice color;
-    char **lines, **words;
+    char **lines, **words, **program;
     int line_count, word_count;
     Problem problem;
 } Options;
@@ -58,6 +59,11 @@ static void read_color(Options *options, const char *word)
     problem_set(&options->problem, (Span){0, 0}, "--color is auto, always or never");
 }
 
+static bool is_tracing(const Options *options)
+{
+    return options->word_count > 0 && strcasecmp(options->words[0], "trace") == 0;
+}
+
 static void refuse_option(Options *options, const char *word)
 {
     Nearest nearest = {.word = word + strspn(word, "-")};
@@ -67,6 +73,8 @@ static void refuse_option(Options *options, const char *word)
     problem_hint(&options->problem,
                  nearest.name ? "did you mean --%s?" : "--%s lists them; a setting is KEY=VALUE",
                  nearest.name ? nearest.name : "help");
+    if (is_tracing(options))
+        problem_hint(&options->problem, "put -- before the program, and its options are its own");
 }
 
 static void read_options(Options *options, int count, char **arguments)
@@ -79,6 +87,11 @@ static void read_options(Options *options, int count, char **arguments)
         if (word[0] == '-' && isdigit((unsigned char)word[1])) {
             options->words[options->word_count++] = arguments[optind++];
             continue;
+        }
+        if (strcmp(word, "--") == 0 && is_tracing(options)) {
+            options->words[options->word_count++] = word;
+            options->program = arguments + optind + 1;
+            return;
         }
         const int option = getopt_long(count, arguments, "-:e:h", known_options, NULL);
         if (option == -1)
@@ -132,7 +145,7 @@ static void serve(Session *session, const Options *options)
         for (int i = 0; i < options->line_count && session->wish != WISH_QUIT; i++)
             script_run_text(session, options->lines[i]);
         if (options->word_count > 0 && session->wish != WISH_QUIT)
-            dispatch_arguments(session, options->words, options->word_count);
+            dispatch_arguments(session, options->words, options->word_count, options->program);
     } else if (isatty(STDIN_FILENO)) {
         converse(session, options);
     } else {
@@ -147,6 +160,7 @@ int main(int count, char **arguments)
     /* Only the character set: numbers are printed the same everywhere, so they can be typed back.
      */
     setlocale(LC_CTYPE, "");
+    program_note_signals();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     read_options(&options, count, arguments);

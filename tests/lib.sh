@@ -4,9 +4,10 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CUWHY=$(cd "$ROOT" && cd "${BUILD:-build}" && pwd)/cuwhy
+export PRETEND=${CUWHY%/*}/tests/pretend
 SKIPPED=77
 export LC_ALL=C.UTF-8
-unset NO_COLOR CUWHY_WORKER CUWHY_PATIENCE XDG_STATE_HOME TMUX
+unset NO_COLOR CUWHY_WORKER CUWHY_TRACER CUWHY_PATIENCE XDG_STATE_HOME TMUX
 [[ ${WANTS_GPU-} ]] || export CUDA_VISIBLE_DEVICES=
 
 fail() {

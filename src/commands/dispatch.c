@@ -47,6 +47,7 @@ static void start_call(Call *call, Session *session)
 {
     /* Not an initialiser, which would clear 16 KiB for each line of a script. */
     call->session = session;
+    call->program = NULL;
     call->problem.message[0] = '\0';
 }
 
@@ -59,10 +60,11 @@ Status dispatch_line(Session *session, const char *text)
     return dispatch(&call, line_split(&call.line, text, &call.problem));
 }
 
-Status dispatch_arguments(Session *session, char *const *arguments, int count)
+Status dispatch_arguments(Session *session, char *const *arguments, int count, char *const *program)
 {
     Call call;
     start_call(&call, session);
+    call.program = program;
     /* cuwhy "check grid=8" can only mean a whole line. */
     if (count == 1 && strchr(arguments[0], ' '))
         return dispatch_line(session, arguments[0]);

@@ -15,11 +15,16 @@ static bool refuse(const char *verb, const char *name, Problem *problem)
     return problem_set(problem, (Span){0, 0}, "cannot %s %s: %s", verb, name, strerror(errno));
 }
 
-int files_open(const char *name, int flags, Problem *problem)
+void files_expand(Text *path, const char *name)
 {
     const char *home = strncmp(name, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    text_format(path, "%s%s", home ? home : "", name + (home != NULL));
+}
+
+int files_open(const char *name, int flags, Problem *problem)
+{
     Text path = {0};
-    text_format(&path, "%s%s", home ? home : "", name + (home != NULL));
+    files_expand(&path, name);
     const int fd = open(text_string(&path), flags | O_CLOEXEC | O_NOCTTY, 0666);
     if (fd < 0)
         refuse((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", name, problem);

@@ -83,12 +83,9 @@ static bool dump(Session *session, int fd, const char *name, Paste *paste, Probl
 bool intake_read(Session *session, const char *name, size_t limit, Paste *paste, Problem *problem)
 {
     const bool is_input = strcmp(name, "-") == 0;
-    const Origin *outermost = session->origin;
-    while (outermost && outermost->outer)
-        outermost = outermost->outer;
     if (is_input && session->frontend.interactive)
         return REFUSE("at the prompt, just paste the text");
-    if (is_input && outermost && !outermost->name)
+    if (is_input && session_reads_input(session))
         return REFUSE("standard input holds this script, so read needs a file");
     const int fd = is_input ? STDIN_FILENO : files_open(name, O_RDONLY, problem);
     if (fd < 0)

@@ -9,6 +9,7 @@
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/limits.h"
 #include "cuwhy/report/reading.h"
+#include "cuwhy/report/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -230,6 +231,74 @@ static void show_errors(Reading *reading, const Paste *paste)
     note_status(reading, STATUS_FOUND);
 }
 
+static const Incident *worst_of(const TraceLog *log)
+{
+    const Incident *worst = NULL;
+    for (size_t i = 0; i < log->count; i++)
+        worst = incident_is_worse(&log->incidents[i], worst) ? &log->incidents[i] : worst;
+    return worst;
+}
+
+static void take_traced_gpu(Session *session, const TraceLog *log)
+{
+    const Incident *worst = worst_of(log);
+    if (worst && worst->has_gpu && !session->state.gpu_chosen && !session->state.gpu_denied) {
+        session->state.gpu = worst->gpu;
+        session->state.has_gpu = true;
+    }
+}
+
+static void show_trace_end(Reading *reading, const TraceLog *log)
+{
+    Problem problem;
+    if (log->has_summary) {
+        trace_write_summary(&reading->session->doc, &log->summary, false);
+        add_member(reading, "summary", trace_json_summary(&log->summary));
+    } else {
+        doc_text(&reading->session->doc, STYLE_PLAIN,
+                 "The report ends before its summary, so more may have failed\n");
+        add_member(reading, "summary", json_null());
+    }
+    show_part(reading);
+    if (log->count > 0 || summary_has_failure(&log->summary))
+        note_status(reading, STATUS_FOUND);
+    if (log->damaged) {
+        problem_set(&problem, (Span){0, 0}, "%s:%ld: this line of the trace log is damaged",
+                    reading->file, log->damaged);
+        session_complain(reading->session, &problem, "");
+        note_status(reading, STATUS_NOT_UNDERSTOOD);
+    }
+}
+
+static void show_trace(Reading *reading, const TraceLog *log)
+{
+    Session *session = reading->session;
+    const State *state = &session->state;
+    const Incident *worst = worst_of(log);
+    json_t *faults = json_array();
+    for (size_t i = 0; i < log->count && !session->interrupted; i++) {
+        Incident incident = log->incidents[i];
+        Judgement judgement;
+        launch_take(&incident.launch, &state->launch, reading->named);
+        trace_judge(&judgement, &incident, state->gpu_chosen ? &state->gpu : NULL);
+        trace_write_incident(&session->doc, &judgement, false);
+        show_part(reading);
+        if (incident.kind == EVENT_FAULT) {
+            json_array_append_new(faults, trace_json_event(&incident));
+        } else if (session->json) {
+            release_held(reading);
+            reading->held = trace_json_incident("read", &judgement);
+        }
+        if (&log->incidents[i] == worst) {
+            reading->has_choice = reading->choice_is_faulty = true;
+            reading->choice = incident_launch(&incident);
+            reading->choice_index = 0;
+        }
+    }
+    add_member(reading, "faults", faults);
+    show_trace_end(reading, log);
+}
+
 static void judge_code(Reading *reading, const Findings *code)
 {
     reading->session->shelf.asked[0] = '\0';
@@ -261,7 +330,7 @@ static void keep(Reading *reading, Paste *paste)
 {
     Shelf *shelf = &reading->session->shelf;
     if (paste->kernels.count > 0) {
-        tools_demangle(&paste->kernels);
+        tools_entitle(&paste->kernels);
         kernels_free(&shelf->kernels);
         shelf->kernels = paste->kernels;
         paste->kernels = (KernelList){0};
@@ -285,8 +354,9 @@ Status reading_finish(Reading *reading, Paste *paste)
     const bool has_kernels = paste->kernels.count > 0;
     const bool has_gpus = paste->gpu_count > 0;
     if (session->lesson)
-        problem_set(reading->problem, (Span){0, 0},
-                    "a lesson is open, and this would replace its launch; learn stop leaves it");
+        problem_set(reading->problem, (Span){0, 0}, LESSON_IN_THE_WAY);
+    else
+        take_traced_gpu(session, &paste->trace);
     if (session->lesson || (has_gpus && !take_gpus(reading, paste)) || !settle(reading)) {
         json_decref(reading->held);
         return reading->status > STATUS_NOT_UNDERSTOOD ? reading->status : STATUS_NOT_UNDERSTOOD;
@@ -299,6 +369,8 @@ Status reading_finish(Reading *reading, Paste *paste)
     if (paste->code.count > 0)
         judge_code(reading, &paste->code);
     judge_logged(paste);
+    if (paste->trace.seen)
+        show_trace(reading, &paste->trace);
     if (paste->error_count > 0)
         show_errors(reading, paste);
     if (has_kernels) {

@@ -48,13 +48,18 @@ static int append(const char *bytes, size_t length, void *text)
 
 void session_show_json(Session *session, json_t *json)
 {
+    session_show_json_as(session, json, TONE_JSON);
+}
+
+void session_show_json_as(Session *session, json_t *json, Tone tone)
+{
     /* As ASCII it is the same in every locale, and holds nothing that a terminal would obey. */
     doc_clear(&session->doc);
     json_dump_callback(json, append, &session->doc.marked,
                        JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
     text_add(&session->doc.marked, "\n");
     json_decref(json);
-    session_show(session, TONE_JSON);
+    session_show(session, tone);
 }
 
 void session_show_either(Session *session, json_t *json)
@@ -128,6 +133,14 @@ void session_complain(Session *session, const Problem *problem, const char *text
     if (problem->hint[0])
         doc_remark(doc, "help", "%s", problem->hint);
     session_show(session, TONE_ASIDE);
+}
+
+bool session_reads_input(const Session *session)
+{
+    const Origin *outermost = session->origin;
+    while (outermost && outermost->outer)
+        outermost = outermost->outer;
+    return outermost && !outermost->name;
 }
 
 void session_echo(Session *session, const char *text)

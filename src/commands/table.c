@@ -92,6 +92,14 @@ const Command command_table[] = {
      "which block shape is fastest on this GPU?",
      " sweep copy3D size=1024,1024,256\n"
      " sweep loopTest size=640,640,640"},
+    {"trace", "-- PROGRAM", command_trace, TAKES_TEXT, OFFER_FILES, WORD_LIMIT, false,
+     "which launch failed inside this program, and why?",
+     "It runs the program unchanged, and explains each launch that CUDA refuses. A fault shows "
+     "only "
+     "at a later call; sync waits after each launch to name the guilty one. The report goes to "
+     "standard error or to log=FILE, which read takes back.\n"
+     " trace -- python train.py\n"
+     " trace sync log=run.log -- ./app"},
     {"gpus", "[WORDS]", command_gpus, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "the detected GPUs and the built-in profiles",
      "With words, it lists the built-in cards that they fit.\n"

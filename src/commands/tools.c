@@ -59,29 +59,29 @@ bool tools_finish(int output, pid_t pid, bool abandon)
 
 static bool is_mangled(const char *name)
 {
-    return strncmp(name, "_Z", 2) == 0 && !strchr(name, ' ');
+    return name && strncmp(name, "_Z", 2) == 0 && !strpbrk(name, " \n");
 }
 
-void tools_demangle(KernelList *list)
+void tools_demangle(char **const *names, size_t count)
 {
-    const int names = memfd_create("names", MFD_CLOEXEC);
-    for (size_t i = 0; i < list->count; i++)
-        if (is_mangled(list->items[i].name))
-            dprintf(names, "%s\n", list->items[i].name);
+    const int input = memfd_create("names", MFD_CLOEXEC);
+    for (size_t i = 0; i < count; i++)
+        if (is_mangled(*names[i]))
+            dprintf(input, "%s\n", *names[i]);
     pid_t pid;
-    const bool any = lseek(names, 0, SEEK_CUR) > 0 && lseek(names, 0, SEEK_SET) == 0;
-    const int output = any ? start((const char *[]){"c++filt", NULL}, names, &pid) : -1;
-    close(names);
+    const bool any = lseek(input, 0, SEEK_CUR) > 0 && lseek(input, 0, SEEK_SET) == 0;
+    const int output = any ? start((const char *[]){"c++filt", NULL}, input, &pid) : -1;
+    close(input);
     if (output < 0)
         return;
     FILE *titles = fdopen(dup(output), "r");
-    for (KernelRecord *kernel = list->items; kernel && titles && kernel < list->items + list->count;
-         kernel++) {
+    for (size_t i = 0; titles && i < count; i++) {
         char *title = NULL;
         size_t size = 0;
-        if (is_mangled(kernel->name) && getline(&title, &size, titles) > 1 && !is_mangled(title)) {
+        if (is_mangled(*names[i]) && getline(&title, &size, titles) > 1) {
             title[strcspn(title, "\n")] = '\0';
-            kernel->title = title;
+            free(*names[i]);
+            *names[i] = title;
         } else {
             free(title);
         }
@@ -89,4 +89,21 @@ void tools_demangle(KernelList *list)
     if (titles)
         fclose(titles);
     tools_finish(output, pid, true);
+}
+
+void tools_entitle(KernelList *list)
+{
+    char ***titles = util_resize(NULL, list->count * sizeof *titles);
+    for (size_t i = 0; i < list->count; i++) {
+        list->items[i].title = strdup(list->items[i].name);
+        titles[i] = &list->items[i].title;
+    }
+    tools_demangle(titles, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(*titles[i], list->items[i].name) == 0) {
+            free(*titles[i]);
+            *titles[i] = NULL;
+        }
+    }
+    free((void *)titles);
 }

@@ -1,11 +1,11 @@
 /* Starting, reading and stopping a child. Nothing that it does or sends can hurt the parent. */
 #include "cuwhy/device/worker.h"
 
+#include "cuwhy/device/companions.h"
 #include "cuwhy/device/stand_in.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -22,24 +22,6 @@ double worker_patience(void)
     const char *text = getenv("CUWHY_PATIENCE");
     const double seconds = text ? strtod(text, NULL) : 0;
     return seconds > 0 ? seconds : 60;
-}
-
-/* Beside this program in a build tree, and in ../libexec/cuwhy once installed. */
-static bool find_program(char path[PATH_MAX])
-{
-    static const char *const places[] = {"cuwhy-gpu", "../libexec/cuwhy/cuwhy-gpu"};
-    const char *chosen = getenv("CUWHY_WORKER");
-    if (chosen && *chosen) {
-        util_copy(path, PATH_MAX, chosen);
-        return access(path, X_OK) == 0;
-    }
-    char *name = realpath("/proc/self/exe", path) ? strrchr(path, '/') + 1 : NULL;
-    for (size_t i = 0; name && i < COUNT_OF(places); i++) {
-        util_copy(name, (size_t)(path + PATH_MAX - name), places[i]);
-        if (access(path, X_OK) == 0)
-            return true;
-    }
-    return false;
 }
 
 /* The child leaves the terminal and its signals to the parent, and dies with it. */
@@ -99,7 +81,7 @@ static bool start(Worker *worker, const char *program)
 bool worker_start_gpu(Worker *worker)
 {
     char path[PATH_MAX];
-    if (find_program(path))
+    if (companions_find("cuwhy-gpu", "CUWHY_WORKER", path))
         return start(worker, path);
     util_copy(worker->failure, sizeof worker->failure,
               "cuwhy-gpu is missing; make builds it where nvcc is installed");

@@ -35,6 +35,11 @@ static void flatten(Paste *paste)
 
 static void read_line(Paste *paste, bool unfinished)
 {
+    if (!paste->kernels.complete && trace_log_read_json(&paste->trace, text_string(&paste->pending),
+                                                        unfinished, paste->line_count + 1)) {
+        text_cut(&paste->pending, 0);
+        return;
+    }
     clean_line(&paste->cleaned, text_string(&paste->pending), paste->pending.length);
     text_cut(&paste->pending, 0);
     flatten(paste);
@@ -46,6 +51,8 @@ static void read_line(Paste *paste, bool unfinished)
         kernels_read_line(&paste->kernels, line.flat, line.number);
         return;
     }
+    if (trace_log_read_text(&paste->trace, line.flat, line.number))
+        return;
     logs_read_errors(paste, &line);
     const bool is_output = kernels_read_line(&paste->kernels, line.flat, line.number) ||
                            device_query_read(paste, &line) || logs_read_launch(paste, &line);
@@ -200,6 +207,9 @@ bool paste_finish(Paste *paste, const char *name, const Names *names, Problem *p
 {
     if (paste->pending.length > 0)
         end_line(paste, true);
+    trace_log_read_json(&paste->trace, "", false, paste->line_count);
+    if (paste->trace.refusal)
+        return problem_set(problem, (Span){0, 0}, "%s", paste->trace.refusal);
     device_query_finish(paste);
     read_profile(paste);
     const bool plainly_code = choose_language(paste, name);
@@ -223,7 +233,7 @@ bool paste_finish(Paste *paste, const char *name, const Names *names, Problem *p
 bool paste_is_empty(const Paste *paste)
 {
     return !(paste->logged_count || paste->error_count || paste->gpu_count ||
-             paste->kernels.count || paste->code.count);
+             paste->kernels.count || paste->code.count || paste->trace.seen);
 }
 
 void paste_free(Paste *paste)
@@ -233,6 +243,7 @@ void paste_free(Paste *paste)
     free(paste->logged);
     free(paste->gpus);
     kernels_free(&paste->kernels);
+    trace_log_free(&paste->trace);
     source_free(&paste->code);
     Text *const texts[] = {&paste->source, &paste->pending, &paste->cleaned, &paste->flat,
                            &paste->low};

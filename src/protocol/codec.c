@@ -125,6 +125,23 @@ json_t *codec_encode(MessageType type, const void *body)
     return json;
 }
 
+json_t *codec_encode_device(const DeviceFacts *facts)
+{
+    char text[sizeof facts->name + 1];
+    char cc[24];
+    json_t *limits = json_object();
+    for (int i = 0; i < DEVICE_LIMITS; i++) {
+        util_format(text, sizeof text, "%.*s", (int)sizeof facts->limits[i].key,
+                    facts->limits[i].key);
+        if (text[0] && facts->limits[i].value >= 0)
+            json_object_set_new(limits, text, json_integer(facts->limits[i].value));
+    }
+    util_format(text, sizeof text, "%.*s", (int)sizeof facts->name, facts->name);
+    util_format(cc, sizeof cc, "%d.%d", facts->major, facts->minor);
+    return json_pack("{s{so ss sI} so}", "gpu", "name", codec_string(text), "cc", cc, "memory",
+                     (json_int_t)facts->memory, "limits", limits);
+}
+
 static bool is_text(const json_t *json, const char *text)
 {
     return json_is_string(json) && strcmp(json_string_value(json), text) == 0;

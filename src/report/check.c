@@ -49,10 +49,10 @@ void check_write_settings(Doc *doc, const Launch *launch, Part part)
     text_free(&text);
 }
 
-static void write_findings(Doc *doc, const Verdict *verdict, int first, int end)
+void check_write_findings(Doc *doc, const Verdict *verdict)
 {
-    for (const Finding *finding = verdict->findings + first; finding < verdict->findings + end;
-         finding++) {
+    for (const Finding *finding = verdict->findings;
+         finding < verdict->findings + verdict->finding_count; finding++) {
         const bool same_place = finding > verdict->findings &&
                                 finding->part.setting == finding[-1].part.setting &&
                                 finding->part.axis == finding[-1].part.axis;
@@ -216,7 +216,7 @@ void check_write(Doc *doc, const Verdict *verdict, const Repair *repair)
         check_write_settings(doc, verdict->launch, NO_PART);
         write_room(doc, verdict);
     }
-    write_findings(doc, verdict, 0, verdict->finding_count);
+    check_write_findings(doc, verdict);
     if (verdict->doubt)
         doc_remark(doc, "not certain", "%s", verdict->doubt);
     if (verdict_is_sound(verdict))

@@ -98,6 +98,13 @@ void doc_clip(Doc *doc)
     mark(doc, MARK_CLIP, 0);
 }
 
+void doc_row(Doc *doc, const char *label)
+{
+    doc_put(doc, STYLE_PLAIN, "  %s", label);
+    doc_column(doc, 13);
+    doc_hang(doc);
+}
+
 void doc_remark(Doc *doc, const char *label, const char *format, ...)
 {
     va_list arguments;

@@ -5,20 +5,13 @@
 #include "cuwhy/model/rules.h"
 #include "cuwhy/report/check.h"
 
-static void start_row(Doc *doc, const char *label)
-{
-    doc_put(doc, STYLE_PLAIN, "  %s", label);
-    doc_column(doc, 13);
-    doc_hang(doc);
-}
-
 static void write_kernel(Doc *doc, const Experiment *experiment)
 {
     const Launch *launch = &experiment->launch;
     const Launch *typed = &experiment->typed;
     Text text = {0};
     launch_write(&text, launch, launch_shown(launch), NO_PART);
-    start_row(doc, "launch");
+    doc_row(doc, "launch");
     doc_text(doc, STYLE_STRONG, kernel_table[experiment->kernel].name);
     doc_put(doc, STYLE_PLAIN, " %s\n", text.data);
 
@@ -32,7 +25,7 @@ static void write_kernel(Doc *doc, const Experiment *experiment)
             continue;
         text_cut(&text, 0);
         launch_write(&text, typed, masks[i], NO_PART);
-        start_row(doc, "note");
+        doc_row(doc, "note");
         doc_put(doc, STYLE_PLAIN,
                 i == 0 ? "the compiler did not give exactly %s\n"
                 : experiment->kernel == KERNEL_EMPTY
@@ -46,11 +39,11 @@ static void write_kernel(Doc *doc, const Experiment *experiment)
 static void write_prediction(Doc *doc, const Experiment *experiment)
 {
     if (experiment->laxer_compiler) {
-        start_row(doc, "note");
+        doc_row(doc, "note");
         doc_text(doc, STYLE_PLAIN,
                  "nvcc refuses this kernel, but the driver's own compiler built it\n");
     }
-    start_row(doc, "predicted");
+    doc_row(doc, "predicted");
     if (experiment->predicted == ERROR_NONE_REPORTED) {
         doc_text(doc, STYLE_PLAIN, "the compiler refuses the kernel\n");
         return;
@@ -65,7 +58,7 @@ static void write_prediction(Doc *doc, const Experiment *experiment)
 /* In CUDA's own words, where a GPU was asked. */
 static void write_error(Doc *doc, const Outcome *outcome)
 {
-    start_row(doc, "");
+    doc_row(doc, "");
     if (outcome->error_name[0]) {
         doc_put(doc, STYLE_STRONG, "\"%s\"", outcome->error_text);
         doc_put(doc, STYLE_PLAIN, " (%s, %d)", outcome->error_name, (int)outcome->error);
@@ -82,7 +75,7 @@ static void write_answer(Doc *doc, const Experiment *experiment)
     if (!experiment->simulated)
         util_format(who.s, sizeof who.s, "CUDA %d.%d", (int)outcome->runtime / 1000,
                     (int)outcome->runtime % 1000 / 10);
-    start_row(doc, outcome->through_driver ? "driver API" : who.s);
+    doc_row(doc, outcome->through_driver ? "driver API" : who.s);
     if (outcome->stage == STAGE_NOT_COMPILED) {
         doc_text(doc, STYLE_STRONG, "the compiler refused the kernel");
     } else if (outcome->stage == STAGE_TOO_LONG || outcome->stage == STAGE_TOO_LARGE) {
@@ -101,12 +94,12 @@ static void write_answer(Doc *doc, const Experiment *experiment)
     if (outcome->error)
         write_error(doc, outcome);
     if (outcome->optin_error) {
-        start_row(doc, "opt-in");
+        doc_row(doc, "opt-in");
         check_write_error(doc, (int)outcome->optin_error);
         doc_text(doc, STYLE_PLAIN, "\n");
     }
     if (outcome->log[0]) {
-        start_row(doc, "driver log");
+        doc_row(doc, "driver log");
         doc_put(doc, STYLE_PLAIN, "%s\n", outcome->log);
     }
 }
@@ -115,7 +108,7 @@ static void write_time(Doc *doc, const Experiment *experiment)
 {
     const Outcome *outcome = &experiment->outcome;
     const Coverage *coverage = &experiment->verdict.coverage;
-    start_row(doc, "time");
+    doc_row(doc, "time");
     doc_put(doc, STYLE_PLAIN, "%s on the %s", number_duration(outcome->seconds).s,
             experiment->simulated ? "CPU, which says nothing about a GPU's speed" : "GPU");
     if (!experiment->simulated && coverage->known && outcome->seconds > 1e-4)
@@ -142,7 +135,7 @@ static void write_data(Doc *doc, const Experiment *experiment)
         {tally->beyond, experiment->kernel == KERNEL_COPY ? "guard byte" : "guard cell",
          "after the array silently overwritten"},
     };
-    start_row(doc, "data");
+    doc_row(doc, "data");
     if (experiment->verified == ANSWER_YES) {
         const Coverage *coverage = &experiment->verdict.coverage;
         doc_put(doc, STYLE_GOOD, "all %s verified",
@@ -160,7 +153,7 @@ static void write_data(Doc *doc, const Experiment *experiment)
     doc_text(doc, STYLE_PLAIN, "\n");
     if (experiment->counts_agree == ANSWER_UNKNOWN)
         return;
-    start_row(doc, "counted");
+    doc_row(doc, "counted");
     doc_put(doc, STYLE_PLAIN, "%llu missed, %s, %llu past the end: ", tally->missed,
             number_of(tally->extra_threads, "extra thread").s, tally->past_end);
     doc_text(doc, experiment->counts_agree ? STYLE_PLAIN : STYLE_BAD,
@@ -176,13 +169,13 @@ static void write_ending(Doc *doc, const Experiment *experiment)
         write_time(doc, experiment);
         break;
     case STAGE_TOO_LONG:
-        start_row(doc, "time");
+        doc_row(doc, "time");
         doc_put(doc, STYLE_PLAIN, "an estimated %s on the %s%s, and timeout is %s\n",
                 number_duration(outcome->seconds).s, experiment->simulated ? "CPU" : "GPU",
                 kernel_table[experiment->kernel].cell ? " with its checks" : "", timeout.s);
         break;
     case STAGE_TOO_LARGE:
-        start_row(doc, "data");
+        doc_row(doc, "data");
         doc_text(doc, STYLE_BAD, "too large");
         doc_put(doc, STYLE_PLAIN, ": it needs %s, and %s %s; give a smaller size\n",
                 number_rough_bytes(outcome->needed_bytes).s,
@@ -190,16 +183,16 @@ static void write_ending(Doc *doc, const Experiment *experiment)
                 experiment->simulated ? "is what a simulation may take" : "is free on the GPU");
         break;
     case STAGE_TIMED_OUT:
-        start_row(doc, "stopped");
+        doc_row(doc, "stopped");
         doc_put(doc, STYLE_BAD, "still running after the timeout of %s\n", timeout.s);
         break;
     case STAGE_CANCELLED:
-        start_row(doc, "stopped");
+        doc_row(doc, "stopped");
         doc_text(doc, STYLE_BAD, "interrupted by Ctrl-C\n");
         break;
     case STAGE_LOST:
     case STAGE_UNUSABLE:
-        start_row(doc, "failed");
+        doc_row(doc, "failed");
         doc_text(doc, STYLE_BAD, outcome->log);
         doc_text(doc, STYLE_PLAIN, "; the next run starts a new worker\n");
         break;

@@ -12,6 +12,7 @@
 #include "cuwhy/ui/keys.h"
 #include "cuwhy/ui/picker.h"
 #include "cuwhy/ui/signals.h"
+#include "cuwhy/ui/stream.h"
 #include "cuwhy/ui/view.h"
 
 #include <curses.h>
@@ -26,6 +27,7 @@ static struct {
     Session *session;
     View view;
     double drawn_at;
+    bool aside; /* a traced program has the terminal */
 } screen;
 
 static void draw(void)
@@ -39,6 +41,19 @@ static void show(const Doc *doc, Tone tone)
     if (tone == TONE_ECHO || tone == TONE_HEADLINE)
         pager_begin_answer(&screen.view.pager);
     pager_add(&screen.view.pager, doc);
+    if (screen.aside)
+        stream_show(doc, tone);
+}
+
+static void step_aside(Aside step)
+{
+    screen.aside = step == ASIDE_LEAVE;
+    if (step == ASIDE_LINGER)
+        terminal_await_key("Press Enter, or just type on, to return to cuwhy. ");
+    if (screen.aside)
+        terminal_leave();
+    else
+        terminal_return();
 }
 
 /* Keys that are typed meanwhile wait in the terminal for the next prompt. */
@@ -202,7 +217,8 @@ bool screen_run(Session *session, bool color)
         return false;
     screen.session = session;
     screen.view.shown = session->state;
-    session->frontend = (Frontend){show, wait_for, .interactive = true, .full_screen = true};
+    session->frontend =
+        (Frontend){show, wait_for, step_aside, .interactive = true, .full_screen = true};
     start_editor();
     greet();
     draw();

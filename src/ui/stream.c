@@ -65,18 +65,18 @@ void stream_show_progress(const char *doing)
     }
 }
 
-static void show(const Doc *doc, Tone tone)
+void stream_show(const Doc *doc, Tone tone)
 {
     if (stream.progress_width > 0)
         hide_progress();
-    const int fd = tone == TONE_ASIDE ? STDERR_FILENO : STDOUT_FILENO;
+    const int fd = tone == TONE_ASIDE || tone == TONE_JSON_ASIDE ? STDERR_FILENO : STDOUT_FILENO;
     const Text *rows = &doc->marked;
-    if (tone != TONE_JSON) {
+    if (tone != TONE_JSON && tone != TONE_JSON_ASIDE) {
         text_cut(&stream.rows, 0);
         layout_doc(&stream.rows, doc, width_of(fd), stream.color[fd] ? INK_ANSI : INK_NONE);
         rows = &stream.rows;
     }
-    if (tone == TONE_ASIDE) {
+    if (fd == STDERR_FILENO) {
         notice(fflush(stdout) != 0);
         fputs(text_string(rows), stderr);
     } else {
@@ -92,6 +92,12 @@ static bool wait_for(int fd, int milliseconds, const char *doing)
     return true;
 }
 
+static void step_aside(Aside step)
+{
+    (void)step;
+    notice(fflush(stdout) != 0);
+}
+
 void stream_attach(Session *session, ColorChoice choice)
 {
     static char buffer[1 << 16];
@@ -102,7 +108,7 @@ void stream_attach(Session *session, ColorChoice choice)
     }
     setvbuf(stdout, buffer, stream.terminal[STDOUT_FILENO] ? _IOLBF : _IOFBF, sizeof buffer);
     const int width = width_of(STDOUT_FILENO);
-    session->frontend = (Frontend){show, wait_for, .width = width ? width : 80};
+    session->frontend = (Frontend){stream_show, wait_for, step_aside, .width = width ? width : 80};
 }
 
 bool stream_finish(void)

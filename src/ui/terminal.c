@@ -116,19 +116,38 @@ void terminal_close(void)
     text_free(&terminal.rows);
 }
 
+void terminal_leave(void)
+{
+    send(PASTE_OFF);
+    endwin();
+}
+
+void terminal_return(void)
+{
+    reset_prog_mode();
+    send(PASTE_ON);
+    fit_to_window();
+}
+
+void terminal_await_key(const char *request)
+{
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    reset_prog_mode();
+    send(request);
+    while (!input.revents && !signals_take(SIGINT) && !signals_ending())
+        signals_poll(&input, 1, -1);
+    send("\r\n");
+}
+
 void terminal_obey_signals(void)
 {
     const bool suspended = signals_take(SIGTSTP);
     if (suspended) {
-        send(PASTE_OFF);
-        endwin();
+        terminal_leave();
         signals_obey(SIGTSTP);
     }
-    if (signals_take(SIGCONT) || suspended) {
-        reset_prog_mode();
-        send(PASTE_ON);
-        fit_to_window();
-    }
+    if (signals_take(SIGCONT) || suspended)
+        terminal_return();
     if (signals_take(SIGWINCH))
         fit_to_window();
 }

@@ -35,4 +35,27 @@ json=$("$cuwhy" --json sweep loopTest size=640,640,640 ghost=1) || missed=1
 against 'loopTest 640^3' cudaMemset '>=' 0.90
 json=$("$cuwhy" --json sweep loopTest size=640,640,640 ghost=0,1,1) || missed=1
 against '  no ghost in x' cudaMemset '>=' 0.90
+
+# Prints the microseconds that an empty launch takes, in a loop of this many, under this command.
+pace() { "${@:2}" "${BUILD:-build}/tests/traced-static" "$1" 2>/dev/null | grep -oP '^[0-9.]+(?= micro)'; }
+median() { sort -g | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'; }
+
+# In turns, since the pace drifts.
+paces=$(for _ in {1..7}; do echo "$(pace 100000) $(pace 100000 "$cuwhy" trace --)"; done)
+plain=$(cut -d' ' -f1 <<<"$paces" | median) traced=$(cut -d' ' -f2 <<<"$paces" | median)
+report "trace: $traced us a launch, $plain alone" "$(awk "BEGIN { print $traced / $plain }")" x '<=' 1.10
+sanitized=$(PATH=$PATH:/usr/local/cuda/bin pace 20000 compute-sanitizer) &&
+    awk "BEGIN { printf \"%-52s %7.2f x\n\", \"  compute-sanitizer: $sanitized us a launch\", $sanitized / $plain }"
+
+# The KiB that cuwhy and the program hold after its next loop.
+resident_after() {
+    echo >&"${watched[1]}" && grep -q micro <&"${watched[0]}"
+    ps -o rss= -p "$pid" --ppid "$pid" | awk '{ sum += $1 } END { print sum }'
+}
+coproc watched { exec "$cuwhy" trace -- "${BUILD:-build}/tests/traced-static" wait 100000 wait 10000000 wait 2>/dev/null; }
+pid=$!
+before=$(resident_after) after=$(resident_after)
+echo >&"${watched[1]}"
+wait "$pid"
+report "trace: growth of $before KiB over 10 million launches" $((after - before)) K '<' 1024
 exit "$missed"

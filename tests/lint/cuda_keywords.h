@@ -9,6 +9,14 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
+#define __shared__ __attribute__((shared))
+#define __cluster_dims__(...)
+
+struct dim3 {
+    dim3(unsigned x, unsigned y = 1);
+};
+int cudaConfigureCall(dim3 grid, dim3 block, unsigned long smem = 0);
+
 struct Axes {
     unsigned x, y, z;
 };
@@ -16,6 +24,7 @@ extern __device__ const Axes gridDim, blockDim, blockIdx, threadIdx;
 
 __device__ unsigned long long atomicAdd(unsigned long long *place, unsigned long long value);
 __device__ unsigned atomicOr(unsigned *place, unsigned value);
+__device__ unsigned atomicAdd(unsigned *place, unsigned value);
 __device__ void __trap();
 __device__ void __assert_fail(const char *, const char *, unsigned, const char *);
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -281,4 +281,26 @@ test_a_dumb_terminal_gets_the_plain_prompt() {
     lacks 'F10'
 }
 
+test_trace_steps_aside_and_hands_over_the_launch() {
+    export CUWHY_TRACER=$PRETEND
+    open_cuwhy 80 24
+    # shellcheck disable=SC2016 # the traced shell expands it
+    enter 'trace -- sh -c "echo its$((1+1))output; $PRETEND"'
+    sees its2output
+    loses 'F10 Quit'
+    enter start
+    enter 'refuse _Z4blurPf y=70000'
+    sees 'grid.y is 70000'
+    press C-z
+    sees Stopped
+    enter fg
+    enter 'launch later'
+    press C-c
+    sees '1 refused' 'status 130' 'Press Enter'
+    enter fix
+    sees 'F10 Quit' 'FIXED on Pretended GPU' 'was     grid=1,70000'
+    enter quit
+    has_left 0
+}
+
 run_tests

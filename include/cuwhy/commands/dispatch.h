@@ -6,8 +6,9 @@
 
 Status dispatch_line(Session *session, const char *text);
 
-/* The same for command-line arguments, each of which stays one word. */
-Status dispatch_arguments(Session *session, char *const *arguments, int count);
+/* The same for command-line arguments, each of which stays one word. `program` is as in Call. */
+Status dispatch_arguments(Session *session, char *const *arguments, int count,
+                          char *const *program);
 
 /* Chooses the target, as --gpu does. */
 Status dispatch_gpu(Session *session, const char *name);

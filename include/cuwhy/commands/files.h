@@ -6,7 +6,10 @@
 
 #include <stdio.h>
 
-/* Like open(2), but "~/" is the home folder, and a failure is a problem that names the file. */
+/* Appends a name, in which "~/" is the home folder. */
+void files_expand(Text *path, const char *name);
+
+/* Like open(2) on such a name. A failure is a problem that names the file. */
 int files_open(const char *name, int flags, Problem *problem);
 
 /* The path of a file in cuwhy's XDG state folder, which is created. False if there is no home. */

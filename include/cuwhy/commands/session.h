@@ -8,8 +8,17 @@
 #include "cuwhy/paste/paste.h"
 #include "cuwhy/report/doc.h"
 
-/* The exit status is the highest of these that was met. */
-typedef enum { STATUS_FINE, STATUS_FOUND, STATUS_NOT_UNDERSTOOD, STATUS_NO_GPU } Status;
+/* The exit status is the highest that was met. `trace` also passes on its program's. */
+typedef enum {
+    STATUS_FINE,
+    STATUS_FOUND,
+    STATUS_NOT_UNDERSTOOD,
+    STATUS_NO_GPU,
+    STATUS_NOT_STARTED = 127,
+} Status;
+
+#define LESSON_IN_THE_WAY                                                                          \
+    "a lesson is open, and this would replace its launch; learn stop leaves it"
 
 typedef enum {
     TONE_RESULT,
@@ -17,11 +26,16 @@ typedef enum {
     TONE_ECHO,     /* the line that is about to be answered */
     TONE_JSON,     /* a line to write as it is */
     TONE_ASIDE,    /* not a result: standard error, where there is one */
+    TONE_JSON_ASIDE,
 } Tone;
+
+/* Lending the terminal to a program. To linger is to return once the user has read its output. */
+typedef enum { ASIDE_LEAVE, ASIDE_LINGER, ASIDE_RETURN } Aside;
 
 typedef struct {
     void (*show)(const Doc *doc, Tone tone);
     bool (*wait)(int fd, int milliseconds, const char *doing); /* as in Waiter */
+    void (*step_aside)(Aside step);
     bool interactive, full_screen;
     int width; /* for pictures */
 } Frontend;
@@ -98,6 +112,7 @@ void session_show(Session *session, Tone tone);
 
 /* Releases `json`. */
 void session_show_json(Session *session, json_t *json);
+void session_show_json_as(Session *session, json_t *json, Tone tone);
 
 /* Shows `session->doc`, or with --json `json` instead. Releases `json`. */
 void session_show_either(Session *session, json_t *json);
@@ -110,6 +125,9 @@ void session_tell(Session *session, const char *format, ...) PRINTF_LIKE(2);
 
 /* `text` is the line that the problem points into. */
 void session_complain(Session *session, const Problem *problem, const char *text);
+
+/* Whether its commands come from standard input, as a script. */
+bool session_reads_input(const Session *session);
 
 /* Records a line of input in the transcript. */
 void session_echo(Session *session, const char *text);

@@ -12,6 +12,7 @@ typedef struct {
     Line line;
     const Word *words[WORD_LIMIT];
     int count;
+    char *const *program; /* for `trace`: the arguments after --, which no line limits; or NULL */
     Edits edits;
     Launch before;
     Problem problem; /* filled in by a command that returns 2 or 3 */
@@ -82,6 +83,7 @@ Status command_doctor(Call *call);
 Status doctor_merge(Call *call, int expected);
 Status command_selftest(Call *call);
 Status command_sweep(Call *call);
+Status command_trace(Call *call);
 Status command_gpus(Call *call);
 Status command_gpu(Call *call);
 Status command_limits(Call *call);

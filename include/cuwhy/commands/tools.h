@@ -13,7 +13,11 @@ int tools_start_cuobjdump(int binary, pid_t *pid);
 /* Closes that descriptor, ends the program, and returns whether it had succeeded. */
 bool tools_finish(int output, pid_t pid, bool abandon);
 
-/* Gives the kernels their titles, where c++filt is installed. */
-void tools_demangle(KernelList *list);
+/* Replaces each allocated name by its readable form, where c++filt is installed. One may be NULL.
+ */
+void tools_demangle(char **const *names, size_t count);
+
+/* Gives the kernels their titles so. */
+void tools_entitle(KernelList *list);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cuwhy/model/errors.h"
 #include "cuwhy/model/gpu.h"
 #include "cuwhy/paste/kernels.h"
+#include "cuwhy/paste/trace_log.h"
 #include "cuwhy/source/source.h"
 
 enum {
@@ -60,6 +61,7 @@ typedef struct Paste {
     SeenGpu *gpus;
     size_t gpu_count;
     KernelList kernels;
+    TraceLog trace;
 
     /* After paste_finish(). */
     Text source;

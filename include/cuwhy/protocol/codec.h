@@ -24,6 +24,9 @@ typedef enum {
 /* `body` points at the struct that goes with the type, if there is one. */
 json_t *codec_encode(MessageType type, const void *body);
 
+/* In the form of a profile file. Its strings need not end. */
+json_t *codec_encode_device(const DeviceFacts *facts);
+
 /* Fails on another type or a field that makes no sense. An absent field is 0. */
 bool codec_decode(const json_t *json, MessageType type, void *body);
 

@@ -26,7 +26,20 @@ typedef struct {
     char visible[128]; /* CUDA_VISIBLE_DEVICES */
 } SetupFacts;
 
-/* What a GPU says of itself. It is asked for with only `device` filled in. */
+enum { DEVICE_LIMITS = 24 };
+
+/* A device's own limits, under the keys of a profile file. One that it does not state is -1. */
+typedef struct {
+    char name[128];
+    int64_t memory;
+    int32_t major, minor;
+    struct {
+        char key[28];
+        int32_t value;
+    } limits[DEVICE_LIMITS];
+} DeviceFacts;
+
+/* What a GPU says of its health. It is asked for with only `device` filled in. */
 typedef struct {
     int64_t device, memory_khz, bus_bits;
     int64_t has_nvml, has_ecc, uncorrected, corrected, throttling, mig;

@@ -19,6 +19,9 @@ void check_write_headline(Doc *doc, const Verdict *verdict);
 /* "error[rule]: message" */
 void check_write_finding_head(Doc *doc, const Finding *finding);
 
+/* Each with its caret and its notes. */
+void check_write_findings(Doc *doc, const Verdict *verdict);
+
 /* The settings in force, with a caret under `part`. */
 void check_write_settings(Doc *doc, const Launch *launch, Part part);
 

@@ -50,6 +50,9 @@ void doc_prose(Doc *doc);
 /* This line is part of a picture: it is cut rather than wrapped. */
 void doc_clip(Doc *doc);
 
+/* Starts a line of a two-column list of facts. */
+void doc_row(Doc *doc, const char *label);
+
 /* A line such as "  note: text". */
 void doc_remark(Doc *doc, const char *label, const char *format, ...) PRINTF_LIKE(3);
 

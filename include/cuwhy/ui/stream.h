@@ -13,6 +13,8 @@ bool stream_has_color(ColorChoice choice, int fd);
 /* Becomes the session's front end. */
 void stream_attach(Session *session, ColorChoice choice);
 
+void stream_show(const Doc *doc, Tone tone);
+
 /* On a terminal, says each second what a long command is doing. The next result erases it. */
 void stream_show_progress(const char *doing);
 

@@ -10,6 +10,13 @@
 bool terminal_open(bool color);
 void terminal_close(void);
 
+/* Give the terminal back for a while, and take it again. */
+void terminal_leave(void);
+void terminal_return(void);
+
+/* Between those two. The key is left for the prompt. */
+void terminal_await_key(const char *request);
+
 /* Obeys Ctrl-Z and resizing. */
 void terminal_obey_signals(void);
 

@@ -1,0 +1,284 @@
+/* trace: runs a program, and explains each launch of it that fails. */
+#include "cuwhy/commands/table.h"
+
+#include "cuwhy/commands/files.h"
+#include "cuwhy/commands/target.h"
+#include "cuwhy/commands/tools.h"
+#include "cuwhy/device/collector.h"
+#include "cuwhy/device/program.h"
+#include "cuwhy/model/profiles.h"
+#include "cuwhy/report/layout.h"
+#include "cuwhy/report/trace.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TEXT_TITLE TRACE_MARK TRACE_TITLE
+#define JSON_TITLE "{\"command\": \"trace\""
+
+typedef struct {
+    Session *session;
+    bool sync;
+    const char *log_name;
+    FILE *log;
+    int log_error;
+    char **words; /* the program's; each is owned, and NULL follows the last */
+    size_t count;
+    Collector collector;
+    bool has_choice;
+    Incident choice; /* it becomes the current launch; its names are gone */
+} Tracing;
+
+static bool read_option(Tracing *tracing, const char *word)
+{
+    const bool is_sync = strcasecmp(word, "sync") == 0;
+    const bool is_log = strncasecmp(word, "log=", 4) == 0;
+    tracing->sync |= is_sync;
+    tracing->log_name = is_log ? word + 4 : tracing->log_name;
+    return is_sync || is_log;
+}
+
+/* A line is also split within "a=1,b=2", which for a program is one word. */
+static void take_program(Tracing *tracing, const Call *call, int first)
+{
+    for (char *const *word = call->program; word && *word; word++)
+        APPEND(tracing->words, tracing->count, strdup(*word));
+    for (int i = first; i < call->count;) {
+        Text word = {0};
+        files_expand(&word, call->words[i]->text);
+        while (++i < call->count && call->words[i]->span.start == call->words[i - 1]->span.end)
+            text_add(&word, call->words[i]->text);
+        APPEND(tracing->words, tracing->count, strdup(text_string(&word)));
+        text_free(&word);
+    }
+    APPEND(tracing->words, tracing->count, NULL);
+}
+
+static bool read_words(Tracing *tracing, Call *call)
+{
+    int dashes = 0;
+    int first = 0;
+    while (dashes < call->count && strcmp(call->words[dashes]->text, "--") != 0)
+        dashes++;
+    while (first < dashes && read_option(tracing, call->words[first]->text))
+        first++;
+    take_program(tracing, call, first + (first == dashes));
+    if (first < dashes && dashes < call->count)
+        call_refuse(call, first, "before --, trace takes only sync and log=FILE");
+    else if (!tracing->words[0])
+        call_refuse(call, -1, "expected a program here, as in trace -- python train.py");
+    else if (call->session->lesson)
+        call_refuse(call, -1, LESSON_IN_THE_WAY);
+    return !call->problem.message[0];
+}
+
+/* It replaces an earlier log in either form, and no other file. */
+static bool open_log(Tracing *tracing, Problem *problem)
+{
+    Problem unused;
+    int fd = files_replace(tracing->log_name, TEXT_TITLE, &unused);
+    fd = fd >= 0 ? fd : files_replace(tracing->log_name, JSON_TITLE, problem);
+    tracing->log = fd >= 0 ? fdopen(fd, "w") : NULL;
+    return tracing->log != NULL;
+}
+
+/* At once, so that a log is whole up to the moment at which cuwhy is killed. Releases `json`. */
+static void write_log(Tracing *tracing, json_t *json)
+{
+    Session *session = tracing->session;
+    Text rows = {0};
+    if (session->json) {
+        json_dumpf(json, tracing->log, JSON_ENSURE_ASCII);
+        text_add(&rows, "\n");
+    } else {
+        layout_doc(&rows, &session->doc, LAYOUT_UNLIMITED, INK_NONE);
+    }
+    if (fputs(text_string(&rows), tracing->log) < 0 || fflush(tracing->log) != 0)
+        tracing->log_error = errno;
+    text_free(&rows);
+    doc_clear(&session->doc);
+    json_decref(json);
+}
+
+static void start_log(Tracing *tracing)
+{
+    Doc *doc = &tracing->session->doc;
+    if (ftruncate(fileno(tracing->log), 0) != 0 && errno != EINVAL)
+        tracing->log_error = errno;
+    if (tracing->session->json)
+        return;
+    doc_put(doc, STYLE_PLAIN, TEXT_TITLE "%d\n\n", TRACE_FORMAT);
+    write_log(tracing, NULL);
+}
+
+/* Standard output is the program's. Releases `json`. */
+static void tell(Session *session, json_t *json)
+{
+    if (session->json) {
+        session_show_json_as(session, json, TONE_JSON_ASIDE);
+    } else {
+        json_decref(json);
+        session_show(session, TONE_ASIDE);
+    }
+}
+
+static bool also_tells(const Tracing *tracing)
+{
+    return !tracing->log || tracing->session->frontend.interactive;
+}
+
+static void report_incident(Tracing *tracing, Incident *incident)
+{
+    Session *session = tracing->session;
+    char **names[1 + LEDGER_SUSPECTS] = {&incident->kernel};
+    for (int i = 0; i < incident->suspect_count; i++)
+        names[1 + i] = &incident->suspects[i].kernel;
+    tools_demangle(names, 1 + (size_t)incident->suspect_count);
+    Judgement judgement;
+    trace_judge(&judgement, incident, NULL);
+    if (tracing->log) {
+        trace_write_incident(&session->doc, &judgement, true);
+        write_log(tracing, trace_json_incident("trace", &judgement));
+    }
+    if (also_tells(tracing)) {
+        trace_write_incident(&session->doc, &judgement, false);
+        tell(session, trace_json_incident("trace", &judgement));
+    }
+    if (incident->has_gpu &&
+        incident_is_worse(incident, tracing->has_choice ? &tracing->choice : NULL)) {
+        tracing->choice = *incident;
+        tracing->has_choice = true;
+    }
+}
+
+static void report_news(Tracing *tracing)
+{
+    Incident incident;
+    while (collector_next(&tracing->collector, &incident)) {
+        report_incident(tracing, &incident);
+        incident_free(&incident);
+    }
+}
+
+static json_t *json_of_end(const Summary *summary, int status)
+{
+    return json_pack("{ss si so si}", "command", "trace", "format", TRACE_FORMAT, "trace",
+                     trace_json_summary(summary), "status", status);
+}
+
+/* Returns whether anything failed. */
+static bool sum_up(Tracing *tracing, int status)
+{
+    Session *session = tracing->session;
+    Summary summary;
+    collector_sum_up(&tracing->collector, &summary);
+    char ***names = util_resize(NULL, summary.count * sizeof *names);
+    for (size_t i = 0; i < summary.count; i++)
+        names[i] = &summary.kernels[i].name;
+    tools_demangle(names, summary.count);
+    free((void *)names);
+    summary_sort(&summary);
+    if (tracing->log) {
+        trace_write_summary(&session->doc, &summary, true);
+        write_log(tracing, json_of_end(&summary, status));
+    }
+    /* An obstacle that was known from the start has been told. */
+    const bool told = tracing->collector.obstacle[0] && !session->json;
+    if (!told && (also_tells(tracing) || summary.obstacle[0])) {
+        trace_write_summary(&session->doc, &summary, false);
+        tell(session, json_of_end(&summary, status));
+    }
+    const bool failed = summary_has_failure(&summary);
+    summary_free(&summary);
+    return failed;
+}
+
+/* The program may have numbered its devices otherwise, so the name decides. */
+static void adopt(Session *session, const Incident *incident)
+{
+    const Gpu *seen = &incident->gpu;
+    const Devices *devices = &session->devices;
+    State *state = &session->state;
+    state->gpu = *seen;
+    if (gpu_cc_from_text(seen->id) != UNKNOWN && target_detect(session)) {
+        state->gpu.source = GPU_FILE;
+        for (int i = devices->count; i-- > 0;)
+            if (strcmp(devices->gpus[i].name, seen->name) == 0)
+                state->gpu = devices->gpus[i];
+    }
+    state->has_gpu = true;
+    state->gpu_denied = false;
+    state->launch = incident_launch(incident);
+    state->kept = 0;
+    state->followed = 0;
+    names_forget(&state->names, ~UINT32_C(0), ALL_AXES);
+}
+
+static Status watch(Tracing *tracing, Program *program)
+{
+    Session *session = tracing->session;
+    if (tracing->log)
+        start_log(tracing);
+    while (program_runs(program))
+        report_news(tracing);
+    report_news(tracing);
+    const bool failed = sum_up(tracing, program->status);
+    if (session->frontend.interactive && program->status)
+        session_tell(session, "The program ended with status %d", program->status);
+    if (tracing->has_choice && session->frontend.interactive)
+        session_tell(session, "The failed launch is now the current one%s",
+                     tracing->choice.kind == EVENT_REFUSAL ? "; fix repairs it" : "");
+    return program->status ? (Status)program->status : failed ? STATUS_FOUND : STATUS_FINE;
+}
+
+static Status run(Tracing *tracing, Problem *problem)
+{
+    Session *session = tracing->session;
+    Collector *collector = &tracing->collector;
+    Program program;
+    /* Its context would hold memory, or the whole GPU, that the program may need. */
+    if (session->devices.state == DEVICES_KNOWN)
+        worker_stop(&session->devices.worker);
+    collector_open(collector, tracing->sync);
+    session->frontend.step_aside(ASIDE_LEAVE);
+    if (collector->obstacle[0] && !session->json) {
+        trace_write_obstacle(&session->doc, collector->obstacle, false);
+        session_show(session, TONE_ASIDE);
+    }
+    const int error = program_start(&program, tracing->words, collector->variables,
+                                    COUNT_OF(collector->variables), !session_reads_input(session));
+    const Status status = error ? STATUS_NOT_STARTED : watch(tracing, &program);
+    program_release(&program);
+    collector_close(collector);
+    if (program.told_to_end || (program.interrupted && !session->frontend.interactive))
+        session->wish = WISH_QUIT;
+    session->interrupted |= program.interrupted;
+    session->frontend.step_aside(error || program.told_to_end ? ASIDE_RETURN : ASIDE_LINGER);
+    if (error)
+        problem_set(problem, (Span){0, 0}, "cannot start %s: %s", tracing->words[0],
+                    strerror(error));
+    if (error && strchr(tracing->words[0], '='))
+        problem_hint(problem, "env sets a variable: trace -- env NAME=VALUE PROGRAM");
+    if (tracing->has_choice)
+        adopt(session, &tracing->choice);
+    return status;
+}
+
+Status command_trace(Call *call)
+{
+    Tracing tracing = {.session = call->session};
+    Status status = STATUS_NOT_UNDERSTOOD;
+    if (read_words(&tracing, call) && (!tracing.log_name || open_log(&tracing, &call->problem)))
+        status = run(&tracing, &call->problem);
+    if (tracing.log && (fclose(tracing.log) != 0 || tracing.log_error)) {
+        problem_set(&call->problem, (Span){0, 0}, "cannot write %s: %s", tracing.log_name,
+                    strerror(tracing.log_error ? tracing.log_error : errno));
+        status = status > STATUS_NOT_UNDERSTOOD ? status : STATUS_NOT_UNDERSTOOD;
+    }
+    for (size_t i = 0; i < tracing.count; i++)
+        free(tracing.words[i]);
+    free((void *)tracing.words);
+    return status;
+}

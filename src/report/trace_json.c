@@ -1,0 +1,86 @@
+/* What is particular to `trace` stands under "trace", so the rest is an object of `check`. */
+#include "cuwhy/report/trace.h"
+
+#include "cuwhy/model/errors.h"
+#include "cuwhy/protocol/codec.h"
+#include "cuwhy/report/json.h"
+
+static json_t *name_or_null(const char *name)
+{
+    return name && *name ? codec_string(name) : json_null();
+}
+
+json_t *trace_json_event(const Incident *incident)
+{
+    static const char *const events[EVENT_KIND_COUNT] = TRACE_EVENTS;
+    const CudaError *error = error_find(incident->error);
+    json_t *json = json_pack("{ss so si so si}", "event", events[incident->kind], "error",
+                             name_or_null(error ? error->name : NULL), "code", incident->error,
+                             "call", name_or_null(incident->call), "process", incident->process);
+    if (incident->kind != EVENT_FAULT) {
+        json_object_set_new(json, "kernel", name_or_null(incident->kernel));
+        return json;
+    }
+    json_t *suspects = json_array();
+    for (int i = 0; i < incident->suspect_count; i++) {
+        const Suspect *suspect = &incident->suspects[i];
+        json_array_append_new(
+            suspects,
+            json_pack("{so so so}", "kernel", name_or_null(suspect->kernel), "launch",
+                      suspect->launch.given ? report_json_launch(&suspect->launch) : json_null(),
+                      "times", report_json_count(suspect->times)));
+    }
+    json_object_set_new(json, "guilty", json_boolean(incident->guilty));
+    json_object_set_new(json, "suspects", suspects);
+    return json;
+}
+
+json_t *trace_json_incident(const char *command, const Judgement *judgement)
+{
+    const Incident *incident = judgement->incident;
+    json_t *json = judgement->judged
+                       ? report_json_check(command, &judgement->verdict, &judgement->repair)
+                       : json_pack("{ss}", "command", command);
+    if (!judgement->judged && incident->kind != EVENT_FAULT)
+        json_object_set_new(json, "launch", report_json_launch(&incident->launch));
+    json_object_set_new(json, "format", json_integer(TRACE_FORMAT));
+    json_object_set_new(json, "trace", trace_json_event(incident));
+    if (incident->has_gpu && !judgement->elsewhere) {
+        json_t *profile = report_json_limits(&incident->gpu);
+        json_object_set(json, "gpu", json_object_get(profile, "gpu"));
+        json_object_set(json, "limits", json_object_get(profile, "limits"));
+        json_decref(profile);
+    }
+    return json;
+}
+
+static json_t *counts_of(const KernelCount *count)
+{
+    return json_pack("{so so so so}", "launches", report_json_count(count->launches), "refusals",
+                     report_json_count(count->refusals), "refused_optins",
+                     report_json_count(count->refused_optins), "near_limit",
+                     report_json_count(count->near_limit));
+}
+
+json_t *trace_json_summary(const Summary *summary)
+{
+    json_t *json = json_pack("{ss sb so}", "event", "summary", "traced", summary->watched, "reason",
+                             name_or_null(summary->obstacle));
+    /* A count of 0 would be a claim about what was never seen. */
+    if (!summary->watched)
+        return json;
+    const KernelCount total = summary_total(summary, 0);
+    json_t *kernels = json_array();
+    for (size_t i = 0; i < summary->count; i++) {
+        const KernelCount *kernel = &summary->kernels[i];
+        json_t *row = json_pack("{so}", "kernel", name_or_null(kernel->name));
+        json_object_update_new(row, counts_of(kernel));
+        json_object_set_new(row, "nearest",
+                            kernel->tallest ? report_json_count(kernel->tallest) : json_null());
+        json_array_append_new(kernels, row);
+    }
+    json_object_update_new(json, counts_of(&total));
+    json_object_update_new(json, json_pack("{si sb so}", "faults", summary->faults, "all_listed",
+                                           !summary->crowded, "kernels", kernels));
+    return json;
+}
