@@ -85,11 +85,13 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/obj/tests/unit/support.
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
 
-# What the GPU tests trace: linked statically; shared, with per-thread streams; and for one old GPU.
-TRACED = $(if $(HAVE_NVCC),$(addprefix $(BUILD)/tests/traced-,static shared foreign))
+# What the GPU tests trace: linked statically; shared, with per-thread streams; and as libraries,
+# one with a runtime of its own and one for an old GPU.
+TRACED = $(if $(HAVE_NVCC),$(addprefix $(BUILD)/tests/traced-,static shared library foreign))
 TRACED_static = $(NVCCFLAGS)
 TRACED_shared = $(NVCCFLAGS) -cudart shared -DCUDA_API_PER_THREAD_DEFAULT_STREAM
-TRACED_foreign = -gencode arch=compute_75,code=sm_75
+TRACED_library = $(NVCCFLAGS) -shared -Xcompiler -fPIC
+TRACED_foreign = -gencode arch=compute_75,code=sm_75 -shared -Xcompiler -fPIC -cudart shared
 
 $(BUILD)/tests/traced-%: tests/traced/main.c tests/traced/kernels.cu tests/traced/kernels.h
 	@mkdir -p $(@D)
@@ -141,7 +143,7 @@ tidy/%.c:
 	clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(CUDA_INCLUDES) -fno-caret-diagnostics
 
 tidy/%.cu:
-	clang-tidy --quiet $*.cu -- -Iinclude -x cuda --cuda-host-only -nocudainc -nocudalib \
+	clang-tidy --quiet $*.cu -- -Iinclude -x cuda --cuda-host-only -nocudainc -nocudalib -Xclang -target-sdk-version=11.0 \
 	    -Wno-unknown-cuda-version -fno-caret-diagnostics -include tests/lint/cuda_keywords.h
 
 ROOT = $(DESTDIR)$(PREFIX)

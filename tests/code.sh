@@ -32,6 +32,7 @@ find_nvcc() {
 }
 
 # write_program GPU
+# shellcheck disable=SC2154 # cuwhy sets $out
 write_program() {
     local i x y z pitch ghost line calls=''
     echo '#include <cstdio>'

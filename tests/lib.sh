@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What the shell tests share. A test is a function named test_*; each runs in a folder and a home
-# of its own, with no GPU in sight unless its file sets WANTS_GPU.
+# of its own, with no GPU in sight unless its file sets WANTS_GPU. ONLY=PATTERN picks some of them.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CUWHY=$(cd "$ROOT" && cd "${BUILD:-build}" && pwd)/cuwhy
@@ -53,6 +53,11 @@ eventually() {
     fail "never happened: $*"
 }
 
+# Each process that a test starts has that test's home.
+strays() { grep -lzxF "HOME=$HOME" /proc/[0-9]*/environ 2>/dev/null | sed 's/environ$/comm/' | xargs -r grep -s ^cuwhy; }
+none_stray() { [[ -z $(strays) ]]; }
+no_strays() { eventually none_stray; }
+
 # Stands in for cuwhy-gpu; tests/workers/scripted lists the ways to behave.
 use_worker() {
     export CUWHY_WORKER=$ROOT/tests/workers/scripted ON_DETECT=$1 ON_TRIAL=${2-finish}
@@ -73,7 +78,7 @@ random_volumes() {
 
 run_tests() {
     local number=0 name folder report
-    for name in $(compgen -A function test_); do
+    for name in $(compgen -A function test_ | grep -e "${ONLY-}"); do
         folder=$(mktemp -d)
         report=$(
             exec 2>&1

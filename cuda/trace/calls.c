@@ -25,14 +25,17 @@ Form calls_form(const char *name, bool of_runtime)
         {"cuStreamBeginCapture", FORM_BEGIN_CAPTURE},
         {"cuStreamBeginCaptureToGraph", FORM_BEGIN_CAPTURE},
         {"cuStreamEndCapture", FORM_END_CAPTURE},
-        {"cuModuleGetFunction", FORM_LOOK_UP},
-        {"cuLibraryGetKernel", FORM_LOOK_UP},
+        {"cuInit", FORM_INIT},
+        {"cuModuleGetFunction", FORM_MODULE_LOOK_UP},
+        {"cuLibraryGetKernel", FORM_LIBRARY_LOOK_UP},
         {"cuModuleUnload", FORM_UNLOAD},
         {"cuLibraryUnload", FORM_UNLOAD},
         {"cuCtxDestroy", FORM_UNLOAD},
         {"cuDevicePrimaryCtxReset", FORM_UNLOAD},
         {"cuDevicePrimaryCtxRelease", FORM_UNLOAD},
     };
+    if (strcmp(name, "cuCtxGetDevice_v2") == 0)
+        return FORM_OF_CUDA_13;
     name += strspn(name, "_");
     const size_t length = strcspn(name, "_");
     for (size_t i = 0; i < COUNT_OF(forms); i++)
@@ -137,7 +140,8 @@ Request calls_read(Form form, const void *parameters)
         return read_attribute(of_function->hfunc, of_function->attrib, of_function->value);
     case FORM_KERNEL_ATTRIBUTE:
         return read_attribute(of_kernel->kernel, of_kernel->attrib, of_kernel->val);
-    case FORM_LOOK_UP:
+    case FORM_MODULE_LOOK_UP:
+    case FORM_LIBRARY_LOOK_UP:
         return (Request){.function = look_up->hfunc ? *look_up->hfunc : NULL,
                          .name = look_up->name};
     default:

@@ -8,9 +8,12 @@
 
 typedef enum {
     FORM_IGNORED,
-    FORM_WITNESS, /* any other call that can report a fault */
-    FORM_UNLOAD,  /* it may end the life of a function's handle */
-    FORM_LOOK_UP,
+    FORM_WITNESS,    /* any other call that can report a fault */
+    FORM_UNLOAD,     /* it may end the life of a function's handle */
+    FORM_INIT,       /* the first is never seen, since it is what loads this library */
+    FORM_OF_CUDA_13, /* runtime 13 makes it as it starts, and no earlier one can */
+    FORM_MODULE_LOOK_UP,
+    FORM_LIBRARY_LOOK_UP,
     FORM_BEGIN_CAPTURE,
     FORM_END_CAPTURE,
     FORM_FUNCTION_ATTRIBUTE,

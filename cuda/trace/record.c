@@ -130,8 +130,7 @@ void record_fault(const Return *witness, bool guilty)
     for (unsigned i = 0; i < (guilty ? 1 : LEDGER_SUSPECTS); i++)
         event.suspects[i] = recent.ring[(recent.latest + LEDGER_SUSPECTS - i) % LEDGER_SUSPECTS];
     event.launch = event.suspects[0].launch;
-    /* Every later call fails too. The lock is kept, so that no thread aborts before it is listed.
-     */
+    /* Every later call fails too. The lock keeps other threads from aborting meanwhile. */
     if (!recent.faulted)
         add(&event, witness, recent.device);
     recent.faulted = true;

@@ -12,7 +12,7 @@ typedef struct {
     Request request;
 } Return;
 
-void record_start(Ledger *ledger, void *driver_library);
+void record_start(Ledger *shared, void *driver_library);
 
 /* Whether this error means that a kernel failed while it ran. */
 bool record_is_fault(int error);

@@ -1,24 +1,32 @@
 /*
  * Most launches pass through the runtime and then the driver, whose call knows more. But runtime 12
  * refuses a bad shape itself, and then the kernel has to be found from what was seen before.
+ *
+ * Being shown both calls doubles what CUPTI adds to a launch, and runtime 13 leaves every refusal
+ * to the driver. So a busy program is spared the runtime's, until there is any doubt: a second
+ * runtime starts, a kernel is looked up as runtime 12 does it, or some call fails.
  */
 #include "watch.h"
 
 #include "../driver.h"
 #include "record.h"
+#include "subscription.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { HANDLE_PLACES = 1 << 14 };
+enum { HANDLE_PLACES = 1 << 14, LAUNCHES_BEFORE_SPARING = 1000 };
 
 static Ledger *ledger;
+static _Atomic bool is_cuda_13;
 
 static _Thread_local struct {
     bool is_ours; /* the calls that come now are this library's own */
-    int depth;    /* of launches within launches */
+    int turns;    /* it is within this many calls that take turns */
+    uint32_t launches;
+    const char *runtime_call; /* that is under way, and not yet recorded */
     bool reached_driver;
     Request request;
     int look_ups;
@@ -26,8 +34,7 @@ static _Thread_local struct {
     uint32_t missing; /* the kernel that a look-up did not find */
 } thread;
 
-/* The driver's handles, by the runtime's and by the hash of their names. A collision forgets one.
- */
+/* The driver's handles, by the runtime's and by their names. A collision forgets one. */
 static struct {
     pthread_mutex_t lock;
     bool any;
@@ -132,33 +139,52 @@ static void wait_for(Return *launch)
         record_fault(launch, !waiting.unsettled);
 }
 
-static void end_launch(Form form, const CUpti_CallbackData *call, Return *launch)
+static void refuse(const Return *launch)
 {
-    const char *name = form == FORM_GRAPH ? "a CUDA graph" : call->symbolName;
+    if (!record_is_fault(launch->error))
+        record_refused(launch);
+}
+
+static void end_driver_launch(Form form, const CUpti_CallbackData *call, Return *launch)
+{
     Request *request = &launch->request;
-    if (form < FORM_RUNTIME) {
-        request->launch.kernel = ledger_kernel(ledger, name);
-        if (!request->stream && strstr(call->functionName, "_ptsz"))
-            request->stream = CU_STREAM_PER_THREAD;
-        thread.request = *request;
-        thread.reached_driver = true;
-    } else if (thread.reached_driver) {
+    request->launch.kernel =
+        ledger_kernel(ledger, form == FORM_GRAPH ? "a CUDA graph" : call->symbolName);
+    if (!request->stream && (ledger->sync || waiting.captures > 0) && strstr(launch->call, "_ptsz"))
+        request->stream = CU_STREAM_PER_THREAD;
+    thread.request = *request;
+    thread.reached_driver = true;
+    thread.missing = LEDGER_NONE;
+    if (launch->error) {
+        if (!thread.runtime_call && form != FORM_GRAPH)
+            refuse(launch);
+        return;
+    }
+    const bool runs = !is_capturing(request->stream);
+    record_accepted(launch, runs);
+    launch->call = thread.runtime_call ? thread.runtime_call : launch->call;
+    thread.runtime_call = NULL; /* its return may not be shown, and has nothing to add */
+    if (runs && ledger->sync)
+        wait_for(launch);
+}
+
+static void end_runtime_launch(const CUpti_CallbackData *call, Return *launch)
+{
+    Request *request = &launch->request;
+    if (thread.reached_driver) {
         remember(key_of_handle(request->function), thread.request.function);
         *request = thread.request;
     } else {
-        request->launch.kernel = ledger_kernel(ledger, name);
-        identify(request, name);
+        request->launch.kernel = ledger_kernel(ledger, call->symbolName);
+        identify(request, call->symbolName);
     }
-    if (thread.depth > 1)
-        return;
-    const bool runs = !launch->error && !is_capturing(request->stream);
-    if (!launch->error)
-        record_accepted(launch, runs);
-    else if (!record_is_fault(launch->error) && form != FORM_GRAPH)
-        record_refused(launch);
-    if (runs && ledger->sync)
-        wait_for(launch);
+    if (launch->error && thread.runtime_call)
+        refuse(launch);
+    thread.runtime_call = NULL;
     thread.missing = LEDGER_NONE;
+    /* Only here: a thread that is spared in the middle of a call goes on paying for it. */
+    if (++thread.launches == LAUNCHES_BEFORE_SPARING && is_cuda_13 && !ledger->sync)
+        subscription_spare_runtime();
 }
 
 static void end_look_up(const Return *look_up)
@@ -173,17 +199,26 @@ static void end_look_up(const Return *look_up)
         remember(key_of_name(request->name), request->function);
 }
 
-static void enter(Form form)
+static bool takes_turn(Form form)
 {
-    const bool takes_turn = form == FORM_BEGIN_CAPTURE || form >= FORM_GRAPH;
-    if (takes_turn && thread.depth++ == 0) {
+    return ledger->sync && (form == FORM_BEGIN_CAPTURE || form >= FORM_GRAPH);
+}
+
+static void enter(Form form, const CUpti_CallbackData *call)
+{
+    if (takes_turn(form) && thread.turns++ == 0)
+        pthread_mutex_lock(&waiting.turn);
+    if (form >= FORM_RUNTIME) {
+        thread.runtime_call = call->functionName;
         thread.reached_driver = false;
         thread.look_ups = 0;
-        if (ledger->sync)
-            pthread_mutex_lock(&waiting.turn);
-    }
-    if (form == FORM_UNLOAD)
+    } else if (form == FORM_UNLOAD) {
         forget_handles();
+    } else if (form == FORM_OF_CUDA_13) {
+        is_cuda_13 = true;
+    } else if (form == FORM_INIT || form == FORM_MODULE_LOOK_UP) {
+        subscription_insist_on_runtime();
+    }
 }
 
 static void leave(Form form, const CUpti_CallbackData *call)
@@ -191,21 +226,24 @@ static void leave(Form form, const CUpti_CallbackData *call)
     const int error = call->functionReturnValue ? *(const int *)call->functionReturnValue : 0;
     Return returned = {call->functionName, error, call->contextUid,
                        calls_read(form, call->functionParams)};
+    if (error && error != CUDA_ERROR_NOT_READY)
+        subscription_insist_on_runtime();
     if (record_is_fault(error))
         record_fault(&returned, false);
     else if (error && (returned.request.is_optin || form == FORM_NODE))
         record_refused(&returned);
-    if (form >= FORM_GRAPH)
-        end_launch(form, call, &returned);
-    else if (form == FORM_LOOK_UP)
+    if (form >= FORM_RUNTIME)
+        end_runtime_launch(call, &returned);
+    else if (form >= FORM_GRAPH)
+        end_driver_launch(form, call, &returned);
+    else if (form == FORM_MODULE_LOOK_UP || form == FORM_LIBRARY_LOOK_UP)
         end_look_up(&returned);
     else if (form == FORM_BEGIN_CAPTURE && !error)
         waiting.captures++;
     else if (form == FORM_END_CAPTURE && (!error || error == CUDA_ERROR_STREAM_CAPTURE_UNJOINED ||
                                           error == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED))
         waiting.captures--;
-    const bool had_turn = form == FORM_BEGIN_CAPTURE || form >= FORM_GRAPH;
-    if (had_turn && thread.depth > 0 && --thread.depth == 0 && ledger->sync)
+    if (takes_turn(form) && thread.turns > 0 && --thread.turns == 0)
         pthread_mutex_unlock(&waiting.turn);
 }
 
@@ -215,7 +253,7 @@ void watch_call(Form form, const CUpti_CallbackData *call)
         return;
     thread.is_ours = true;
     if (call->callbackSite == CUPTI_API_ENTER)
-        enter(form);
+        enter(form, call);
     else
         leave(form, call);
     thread.is_ours = false;

@@ -6,7 +6,7 @@
 
 #include <cupti.h>
 
-void watch_start(Ledger *ledger);
+void watch_start(Ledger *shared);
 
 void watch_call(Form form, const CUpti_CallbackData *call);
 

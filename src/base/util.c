@@ -17,6 +17,14 @@ void *util_resize(void *memory, size_t bytes)
     return resized;
 }
 
+char *util_duplicate(const char *text, size_t most)
+{
+    const size_t size = strnlen(text, most) + 1;
+    char *copy = util_resize(NULL, size);
+    util_copy(copy, size, text);
+    return copy;
+}
+
 void *util_grow(void *items, size_t count, size_t size)
 {
     enum { LEAST = 16 };

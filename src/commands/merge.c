@@ -34,7 +34,7 @@ static char *problem_of(const json_t *object)
             severity && strcmp(severity, "failure") == 0 ? json_array_get(problems, i) : chosen;
     }
     const char *message = json_string_value(json_object_get(chosen, "message"));
-    return message ? strdup(message) : NULL;
+    return message ? util_duplicate(message, SIZE_MAX) : NULL;
 }
 
 static bool take_record(Merger *merger, const json_t *record)

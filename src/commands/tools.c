@@ -95,12 +95,12 @@ void tools_entitle(KernelList *list)
 {
     char ***titles = util_resize(NULL, list->count * sizeof *titles);
     for (size_t i = 0; i < list->count; i++) {
-        list->items[i].title = strdup(list->items[i].name);
+        list->items[i].title = util_duplicate(list->items[i].name, SIZE_MAX);
         titles[i] = &list->items[i].title;
     }
     tools_demangle(titles, list->count);
     for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(*titles[i], list->items[i].name) == 0) {
+        if (*titles[i] && strcmp(*titles[i], list->items[i].name) == 0) {
             free(*titles[i]);
             *titles[i] = NULL;
         }

@@ -44,7 +44,7 @@ static bool read_option(Tracing *tracing, const char *word)
 static void take_program(Tracing *tracing, const Call *call, int first)
 {
     for (char *const *word = call->program; word && *word; word++)
-        APPEND(tracing->words, tracing->count, strdup(*word));
+        APPEND(tracing->words, tracing->count, util_duplicate(*word, SIZE_MAX));
     for (int i = first; i < call->count;) {
         Text word = {0};
         files_expand(&word, call->words[i]->text);

@@ -56,8 +56,8 @@ static char *name_of(const Ledger *ledger, uint32_t kernel)
     const uint32_t at = kernel < LEDGER_KERNELS ? ledger->kernels[kernel].name_at : 0;
     if (at == 0 || at >= LEDGER_NAME_BYTES)
         return NULL;
-    return strndup(ledger->names + at,
-                   (size_t)number_min(LEDGER_NAME_LIMIT, LEDGER_NAME_BYTES - at));
+    return util_duplicate(ledger->names + at,
+                          (size_t)number_min(LEDGER_NAME_LIMIT, LEDGER_NAME_BYTES - at));
 }
 
 static bool read_device(const Ledger *ledger, uint32_t number, Gpu *gpu)

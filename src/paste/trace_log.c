@@ -25,7 +25,9 @@ char *trace_log_keep(TraceLog *log, const char *name)
 {
     log->bytes += sizeof(KernelCount) + (name ? strlen(name) : 0);
     log->refusal = log->bytes > TRACE_LOG_BYTES ? TOO_LONG : log->refusal;
-    return name && !log->refusal && strcmp(name, TRACE_NO_NAME) != 0 ? strdup(name) : NULL;
+    return name && !log->refusal && strcmp(name, TRACE_NO_NAME) != 0
+               ? util_duplicate(name, SIZE_MAX)
+               : NULL;
 }
 
 void trace_log_add_kernel(TraceLog *log, KernelCount count, const char *name)

@@ -170,7 +170,7 @@ test_c_arithmetic_equals_the_compilers() {
     random_expressions >expressions
     {
         printf '#include <%s.h>\n' math stdint stdio
-        echo '#define SHOW(e) ((e) < 0 ? printf("%lld\n", (long long)(e)) : printf("%llu\n", (unsigned long long)(e)))'
+        printf '%s\n' '#define SHOW(e) ((e) < 0 ? printf("%lld\n", (long long)(e)) : printf("%llu\n", (unsigned long long)(e)))'
         echo 'int main(void) {' && sed 's/.*/SHOW(&);/' expressions && echo '}'
     } >oracle.c
     cc -w -fwrapv -o oracle oracle.c -lm

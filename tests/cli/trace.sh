@@ -101,7 +101,7 @@ test_the_program_keeps_its_input_output_and_status() {
     cuwhy trace -- sh -c 'ls /proc/$$/fd'
     [[ $out == "$(sh -c 'ls /proc/$$/fd')" ]] || fail "it has other files open"
     script 'trace -- cat' 'trace echo "a  b" x=1,y=2 ~/z'
-    has "a  b x=1,y=2 $HOME/z"
+    has "a  b x=1,y=2 $PWD/z"
 }
 
 test_what_cannot_start() {

@@ -35,15 +35,18 @@ test_the_three_kernels_verify() {
     count_is 4 '"verified": true, "as_predicted": true'
 }
 
-test_a_good_run_follows_each_fault() {
+test_a_good_run_follows_each_of_200_faults() {
     local good='run copy3D grid=33,33 block=16,16 size=514,514 guard=on'
-    on_gpu "$good" 'run copy3D guard=off' "$good" 'run trap' "$good" 'run assert' "$good" \
-        'run misaligned' "$good"
+    for _ in {1..50}; do
+        printf "%s\n$good\n" 'run copy3D guard=off' 'run trap' 'run assert' 'run misaligned'
+    done >lines
+    on_gpu "$good" 'source lines'
     status_is 1
     has '"error": "cudaErrorIllegalAddress"' '"error": "cudaErrorLaunchFailure"' \
         '"error": "cudaErrorAssert"' '"error": "cudaErrorMisalignedAddress"' 'data.cells > 0'
-    count_is 5 '"verified": true'
-    count_is 9 '"as_predicted": true'
+    count_is 201 '"verified": true'
+    count_is 401 '"as_predicted": true'
+    no_strays
 }
 
 test_without_the_fence_an_overrun_is_silent() {

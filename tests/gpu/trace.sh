@@ -55,10 +55,23 @@ test_clusters_and_graph_nodes() {
 test_code_for_another_gpu() {
     needs_gpu
     [[ $out != *'CC 7.5'* ]] || skip "it was built for this one"
-    traces --plain foreign good error
+    traces --plain shared "$TRACED-foreign" good error
     status_is 1
     has 'no kernel image' 'Likely causes'
     lacks unnamed
+    traces --plain shared busy "$TRACED-foreign" good good error
+    has 'no kernel image' '2 refused'
+}
+
+# After many launches the library watches fewer calls, and must miss nothing for that.
+test_a_busy_program() {
+    local step
+    for step in grid ex coop thread driver "$TRACED-library grid"; do
+        # shellcheck disable=SC2086 # the last is two steps
+        traces --plain static busy $step idle
+        has 'in all, 5002 launches; 1 refused'
+        lacks unnamed
+    done
 }
 
 test_a_sound_program() {

@@ -15,7 +15,7 @@
 struct dim3 {
     dim3(unsigned x, unsigned y = 1);
 };
-int cudaConfigureCall(dim3 grid, dim3 block, unsigned long smem = 0);
+int __cudaPushCallConfiguration(dim3 grid, dim3 block, unsigned long smem = 0);
 
 struct Axes {
     unsigned x, y, z;

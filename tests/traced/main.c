@@ -24,9 +24,9 @@ static const dim3 one = {1, 1, 1}, tall = {1, 65536, 1};
 static int *data;
 static void *arguments[] = {&data};
 
-static void tell(int error)
+static void tell(unsigned error)
 {
-    printf("%d\n", error);
+    printf("%u\n", error);
 }
 
 static CUfunction function_of(Which which)
@@ -182,6 +182,9 @@ static void perform(const char *step)
         if (fork() == 0)
             _exit(execl("/proc/self/exe", "child", "zero", (char *)NULL));
         wait(NULL);
+    } else if (IS("busy")) {
+        for (int i = 0; i < 5000; i++)
+            use_chevrons("idle");
     } else if (IS("abort")) {
         abort();
     } else if (IS("wait")) {
@@ -197,7 +200,12 @@ static void perform(const char *step)
 int main(int count, char **steps)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    for (int i = 1; i < count; i++)
+    for (int i = 1; i < count; i++) {
+        /* A path is another build of this program, as a library, which does the other steps. */
+        if (strchr(steps[i], '/'))
+            return ((int (*)(int, char **))dlsym(dlopen(steps[i], RTLD_NOW), "main"))(count - i,
+                                                                                      steps + i);
         perform(steps[i]);
+    }
     return 0;
 }
