@@ -56,7 +56,7 @@ static void read_color(Options *options, const char *word)
             return;
         }
     }
-    problem_set(&options->problem, (Span){0, 0}, "--color is auto, always or never");
+    problem_set(&options->problem, NOWHERE, "--color is auto, always or never");
 }
 
 static bool is_tracing(const Options *options)
@@ -69,7 +69,7 @@ static void refuse_option(Options *options, const char *word)
     Nearest nearest = {.word = word + strspn(word, "-")};
     for (const struct option *option = known_options; option->name; option++)
         nearest_offer(&nearest, option->name);
-    problem_set(&options->problem, (Span){0, 0}, "there is no option %s", word);
+    problem_set(&options->problem, NOWHERE, "there is no option %s", word);
     problem_hint(&options->problem,
                  nearest.name ? "did you mean --%s?" : "--%s lists them; a setting is KEY=VALUE",
                  nearest.name ? nearest.name : "help");
@@ -109,7 +109,7 @@ static void read_options(Options *options, int count, char **arguments)
         else if (option == 'c')
             read_color(options, optarg);
         else if (option == ':')
-            problem_set(&options->problem, (Span){0, 0}, "%s needs a value", word);
+            problem_set(&options->problem, NOWHERE, "%s needs a value", word);
         else if (option == '?')
             refuse_option(options, word);
     }

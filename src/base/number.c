@@ -14,6 +14,12 @@ Wide number_times(Wide a, Wide b)
     return (Wide)product;
 }
 
+Wide number_signed_times(Wide a, Wide b)
+{
+    const Wide size = number_times(a < 0 ? -a : a, b < 0 ? -b : b);
+    return (a < 0) == (b < 0) ? size : -size;
+}
+
 Wide number_product(const Wide axes[3])
 {
     return number_times(number_times(axes[0], axes[1]), axes[2]);

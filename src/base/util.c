@@ -54,3 +54,14 @@ double util_now(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
+
+bool util_starts(const char *text, const char *start)
+{
+    return *text == *start && strncmp(text, start, strlen(start)) == 0;
+}
+
+const char *util_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? found + strlen(label) : NULL;
+}

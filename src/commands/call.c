@@ -2,8 +2,10 @@
 #include "cuwhy/commands/call.h"
 
 #include "cuwhy/base/nearest.h"
+#include "cuwhy/commands/table.h"
 #include "cuwhy/model/experiment.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool is_assignment(const Line *line, int word)
@@ -121,4 +123,24 @@ bool call_read(Call *call, const Lesson *lesson, State *state)
            problem_set(&call->problem,
                        (Span){line->words[word].span.start, line->words[line->count - 1].span.end},
                        "%s", conflict);
+}
+
+Span call_join(const Call *call, Text *text)
+{
+    for (int i = 0; i < call->count; i++)
+        text_format(text, "%s%s", i ? " " : "", call->words[i]->text);
+    return call->count ? (Span){call->words[0]->span.start, call->words[call->count - 1]->span.end}
+                       : NOWHERE;
+}
+
+Status call_refuse(Call *call, int word, const char *format, ...)
+{
+    const size_t end = call->line.words[call->line.count - 1].span.end;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call->problem.message, sizeof call->problem.message, format, arguments);
+    va_end(arguments);
+    call->problem.span = word < 0 ? (Span){end, end + 1} : call->words[word]->span;
+    call->problem.hint[0] = '\0';
+    return STATUS_NOT_UNDERSTOOD;
 }

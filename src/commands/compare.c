@@ -1,10 +1,10 @@
 /* compare: the launch on the GPUs that are named, or on every compute capability. */
 #include "cuwhy/commands/table.h"
 
-#include "cuwhy/commands/target.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/compare.h"
 #include "cuwhy/report/json.h"
+#include "cuwhy/session/target.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,13 +55,8 @@ static Status read_gpus(Call *call, Gpu *gpus, size_t *count)
 static void show(Session *session, const Gpu *gpus, size_t count, bool merged)
 {
     const Launch *launch = &session->state.launch;
-    for (size_t i = 0; session->json && i < count; i++) {
-        Verdict verdict;
-        Repair repair;
-        verdict_judge(&verdict, &gpus[i], launch);
-        repair_find(&repair, &verdict);
-        session_show_json(session, report_json_check("compare", &verdict, &repair));
-    }
+    for (size_t i = 0; session->json && i < count; i++)
+        session_show_json(session, report_json_judge("compare", &gpus[i], launch));
     if (session->json)
         return;
     (merged ? compare_write_merged : compare_write_each)(&session->doc, launch, gpus, count);

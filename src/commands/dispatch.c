@@ -2,7 +2,8 @@
 #include "cuwhy/commands/dispatch.h"
 
 #include "cuwhy/commands/call.h"
-#include "cuwhy/commands/target.h"
+#include "cuwhy/commands/table.h"
+#include "cuwhy/session/target.h"
 
 #include <string.h>
 
@@ -76,7 +77,7 @@ Status dispatch_arguments(Session *session, char *const *arguments, int count, c
 Status dispatch_gpu(Session *session, const char *name)
 {
     Problem problem = {0};
-    return conclude(session, target_choose(session, name, (Span){0, 0}, &problem), &problem, "");
+    return conclude(session, target_choose(session, name, NOWHERE, &problem), &problem, "");
 }
 
 bool dispatch_preview(const Session *session, const char *text, State *state)

@@ -4,6 +4,7 @@
 #include "cuwhy/device/checkup.h"
 #include "cuwhy/model/setup.h"
 #include "cuwhy/report/doctor.h"
+#include "cuwhy/report/json.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -51,26 +52,21 @@ static void visit_gpus(Round *round, const Option *only)
 {
     Session *session = round->session;
     for (int i = 0; i < round->devices.count && !session->interrupted; i++) {
-        GpuChart chart;
+        GpuHealth card;
         Label doing;
         if (only->text ? i != only->number : !is_mine(round, i))
             continue;
         util_format(doing.s, sizeof doing.s, "checking GPU %d of %d", i + 1, round->devices.count);
         checkup_gpu(&round->devices, &round->devices.gpus[i],
-                    &(Waiter){session->frontend.wait, doing.s}, &chart);
-        session->interrupted |= chart.checks.interrupted;
+                    &(Waiter){session->frontend.wait, doing.s}, &card);
+        session->interrupted |= card.checks.interrupted;
         round->checked++;
-        round->failed += checks_worst(&chart.checks) == GRADE_FAILURE;
-        round->warned += checks_worst(&chart.checks) == GRADE_WARNING;
-        json_array_append_new(round->gpus, doctor_json_gpu(&chart));
-        doctor_write_gpu(&session->doc, &chart);
+        round->failed += checks_worst(&card.checks) == GRADE_FAILURE;
+        round->warned += checks_worst(&card.checks) == GRADE_WARNING;
+        json_array_append_new(round->gpus, doctor_json_gpu(&card));
+        doctor_write_gpu(&session->doc, &card);
         show_progress(round);
     }
-}
-
-static json_t *number_or_null(long number)
-{
-    return number < 0 ? json_null() : json_integer(number);
 }
 
 static void conclude(Round *round, bool ok, double seconds)
@@ -79,17 +75,18 @@ static void conclude(Round *round, bool ok, double seconds)
     const SetupFacts *facts = &round->devices.facts;
     const char *driver = facts->module[0] ? facts->module : setup_library_version(facts);
     if (session->json) {
-        session_show_json(
-            session,
-            json_pack(
-                "{ss so so so sb so si sf so sO}", "command", "doctor", "host",
-                codec_string(round->host), "rank",
-                number_or_null(launcher_number("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")),
-                "ranks",
-                number_or_null(launcher_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS")),
-                "ok", ok, "driver", *driver ? codec_string(driver) : json_null(), "gpu_count",
-                round->devices.count, "seconds", (double)(int)(seconds * 100) / 100, "problems",
-                doctor_json_problems(&round->checks), "gpus", round->gpus));
+        session_show_json(session,
+                          json_pack("{ss so so so sb so si sf so sO}", "command", "doctor", "host",
+                                    codec_string(round->host), "rank",
+                                    report_json_number(launcher_number("OMPI_COMM_WORLD_RANK",
+                                                                       "PMI_RANK", "SLURM_PROCID")),
+                                    "ranks",
+                                    report_json_number(launcher_number("OMPI_COMM_WORLD_SIZE",
+                                                                       "PMI_SIZE", "SLURM_NTASKS")),
+                                    "ok", ok, "driver", report_json_text(driver), "gpu_count",
+                                    round->devices.count, "seconds",
+                                    (double)(int)(seconds * 100) / 100, "problems",
+                                    doctor_json_problems(&round->checks), "gpus", round->gpus));
         return;
     }
     doc_text(&session->doc, ok ? STYLE_GOOD : STYLE_BAD, ok ? "PASSED" : "FAILED");

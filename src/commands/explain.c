@@ -2,9 +2,9 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/base/nearest.h"
-#include "cuwhy/commands/target.h"
 #include "cuwhy/model/topics.h"
 #include "cuwhy/report/explain.h"
+#include "cuwhy/session/target.h"
 
 #include <string.h>
 #include <strings.h>

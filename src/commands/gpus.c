@@ -1,17 +1,16 @@
 /* gpus, gpu and limits: which GPUs there are, which is the target, and what it allows. */
 #include "cuwhy/commands/table.h"
 
-#include "cuwhy/commands/target.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/limits.h"
+#include "cuwhy/session/target.h"
 
 static json_t *json_of_choice(const Gpu *gpu)
 {
     json_t *json = report_json_gpu(gpu);
     json_object_set_new(json, "id", json_string(gpu->id));
-    json_object_set_new(json, "sm_count",
-                        gpu->sm_count == UNKNOWN ? json_null() : json_integer(gpu->sm_count));
+    json_object_set_new(json, "sm_count", report_json_number(gpu->sm_count));
     return json;
 }
 

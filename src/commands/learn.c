@@ -2,11 +2,11 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/base/nearest.h"
-#include "cuwhy/commands/classroom.h"
-#include "cuwhy/commands/files.h"
 #include "cuwhy/learn/progress.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/json.h"
+#include "cuwhy/session/classroom.h"
+#include "cuwhy/session/files.h"
 
 #include <string.h>
 #include <strings.h>
@@ -178,7 +178,7 @@ static bool load_file(Call *call, const char *name)
     bool ok = files_read(name, COURSE_BYTE_LIMIT, &text, &call->problem);
     if (ok &&
         !course_read(&course, slash ? slash + 1 : name, text_string(&text), text.length, &inner)) {
-        ok = problem_set(&call->problem, (Span){0, 0}, "%s, %s", name, inner.message);
+        ok = problem_set(&call->problem, NOWHERE, "%s, %s", name, inner.message);
         problem_hint(&call->problem, "%s", inner.hint);
     }
     text_free(&text);

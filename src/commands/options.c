@@ -1,8 +1,8 @@
 /* Numbers are read as in settings. */
 #include "cuwhy/commands/options.h"
 
-#include "cuwhy/commands/target.h"
 #include "cuwhy/parse/expr.h"
+#include "cuwhy/session/target.h"
 
 #include <string.h>
 #include <strings.h>
@@ -56,10 +56,10 @@ Status options_device(Call *call, const Option *gpu, Gpu *device)
                                       gpu && gpu->text ? gpu->text
                                       : on_target      ? state->gpu.id
                                                        : "0",
-                                      (Span){0, 0}, device, &call->problem);
+                                      NOWHERE, device, &call->problem);
     if (status != STATUS_FINE || device->source == GPU_DETECTED)
         return status;
-    problem_set(&call->problem, (Span){0, 0}, "%s needs a real GPU, and never simulates",
+    problem_set(&call->problem, NOWHERE, "%s needs a real GPU, and never simulates",
                 call->command->name);
     return STATUS_NO_GPU;
 }

@@ -21,11 +21,8 @@ static Status show(Call *call, const char *key, json_t *member)
         session_show(session, TONE_RESULT);
         return STATUS_FINE;
     }
-    Verdict verdict;
-    Repair repair;
-    verdict_judge(&verdict, &session->state.gpu, &session->state.launch);
-    repair_find(&repair, &verdict);
-    json_t *json = report_json_check(call->command->name, &verdict, &repair);
+    json_t *json =
+        report_json_judge(call->command->name, &session->state.gpu, &session->state.launch);
     json_object_set_new(json, key, member);
     session_show_json(session, json);
     return STATUS_FINE;

@@ -4,8 +4,9 @@
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/call.h"
 #include "cuwhy/commands/dispatch.h"
-#include "cuwhy/commands/reading.h"
 #include "cuwhy/commands/script.h"
+#include "cuwhy/commands/table.h"
+#include "cuwhy/session/reading.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* read and kernel: launches, kernels, errors and GPUs from a file; and one kernel's resources. */
 #include "cuwhy/commands/table.h"
 
-#include "cuwhy/commands/intake.h"
-#include "cuwhy/commands/reading.h"
 #include "cuwhy/report/reading.h"
+#include "cuwhy/session/intake.h"
+#include "cuwhy/session/reading.h"
 
 #include <string.h>
 #include <strings.h>
@@ -81,7 +81,7 @@ static Status take_kernel(Call *call, const char *name, Span span)
 Status command_kernel(Call *call)
 {
     if (call->session->shelf.kernels.count == 0) {
-        problem_set(&call->problem, (Span){0, 0}, "no kernels have been read");
+        problem_set(&call->problem, NOWHERE, "no kernels have been read");
         problem_hint(&call->problem, "read takes the output of nvcc -Xptxas -v, or a binary");
         return STATUS_NOT_UNDERSTOOD;
     }

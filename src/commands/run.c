@@ -2,10 +2,10 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/base/nearest.h"
-#include "cuwhy/commands/classroom.h"
-#include "cuwhy/commands/target.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/run.h"
+#include "cuwhy/session/classroom.h"
+#include "cuwhy/session/target.h"
 
 static Status refuse_kernel(Call *call)
 {

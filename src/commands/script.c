@@ -37,7 +37,7 @@ static bool is_source_code(const char *line)
         "//",         "int main(",   "dim3 ",    "template", "typedef ", "using ", "const "};
     line += strspn(line, " \t\xef\xbb\xbf");
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (*line == *starts[i] && strncmp(line, starts[i], strlen(starts[i])) == 0)
+        if (util_starts(line, starts[i]))
             return true;
     const char *sign = strstr(line, "<<<");
     sign = sign ? sign : strstr(line, "__global__");
@@ -51,10 +51,10 @@ static void end_line(Script *script)
     script->line[script->length] = '\0';
     script->origin.line++;
     if (strlen(script->line) < script->length || strncmp(script->line, "\xff\xfe", 2) == 0) {
-        problem_set(&problem, (Span){0, 0}, "this is binary or UTF-16; save it as UTF-8");
+        problem_set(&problem, NOWHERE, "this is binary or UTF-16; save it as UTF-8");
         give_up(script, &problem);
     } else if (is_source_code(script->line)) {
-        problem_set(&problem, (Span){0, 0}, "this is source code, and cuwhy expects commands here");
+        problem_set(&problem, NOWHERE, "this is source code, and cuwhy expects commands here");
         problem_hint(&problem, "read takes code: cuwhy read FILE, or cuwhy read - after a pipe");
         give_up(script, &problem);
     } else if (script->length > 0) {
@@ -94,8 +94,8 @@ Status script_run_file(Session *session, int fd, const char *name)
     fstat(fd, &about);
     Script script = {session, {name, 0, about.st_dev, about.st_ino, session->origin}, .length = 0};
     if (nests_too_deep(&script.origin)) {
-        problem_set(&problem, (Span){0, 0}, "%s sources itself, or files nest more than %d deep",
-                    name, NESTING_LIMIT);
+        problem_set(&problem, NOWHERE, "%s sources itself, or files nest more than %d deep", name,
+                    NESTING_LIMIT);
         give_up(&script, &problem);
     }
     session->origin = &script.origin;
@@ -109,7 +109,7 @@ Status script_run_file(Session *session, int fd, const char *name)
             continue;
         length = read(fd, bytes, sizeof bytes);
         if (length < 0)
-            problem_set(&problem, (Span){0, 0}, "cannot read %s: %s", name ? name : "the input",
+            problem_set(&problem, NOWHERE, "cannot read %s: %s", name ? name : "the input",
                         strerror(errno));
         feed(&script, length > 0 ? bytes : "\n", length > 0 ? (size_t)length : length == 0);
     }

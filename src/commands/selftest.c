@@ -1,10 +1,10 @@
 /* selftest: holds the rules to the GPU in front of them. */
 #include "cuwhy/commands/options.h"
 
-#include "cuwhy/commands/files.h"
 #include "cuwhy/model/errors.h"
 #include "cuwhy/model/probes.h"
 #include "cuwhy/report/json.h"
+#include "cuwhy/session/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -173,7 +173,7 @@ Status command_selftest(Call *call)
     const bool ok = test.disagreements == 0 && test.launches == test.planned;
     conclude(&test, ok, options[SEED].number, util_now() - start);
     if (test.csv && !files_close_replaced(test.csv)) {
-        problem_set(&call->problem, (Span){0, 0}, "cannot write %s: %s", options[CSV].text,
+        problem_set(&call->problem, NOWHERE, "cannot write %s: %s", options[CSV].text,
                     strerror(errno));
         return STATUS_NOT_UNDERSTOOD;
     }

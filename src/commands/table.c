@@ -95,8 +95,8 @@ const Command command_table[] = {
     {"trace", "-- PROGRAM", command_trace, TAKES_TEXT, OFFER_FILES, WORD_LIMIT, false,
      "which launch failed inside this program, and why?",
      "It runs the program unchanged, and explains each launch that CUDA refuses. A fault shows "
-     "only "
-     "at a later call; sync waits after each launch to name the guilty one. The report goes to "
+     "only at a later call; sync waits after each launch to name the guilty one. The report goes "
+     "to "
      "standard error or to log=FILE, which read takes back.\n"
      " trace -- python train.py\n"
      " trace sync log=run.log -- ./app"},
@@ -107,8 +107,8 @@ const Command command_table[] = {
     {"gpu", "[NAME]", command_gpu, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "choose the target GPU",
      "NAME is a detected device's number, a card, a compute capability, or a file that deviceQuery "
-     "or limits "
-     "--json wrote. A number never falls back to a profile. Alone, it opens the picker or names "
+     "or limits --json wrote. A number never falls back to a profile. Alone, it opens the picker "
+     "or names "
      "the target.\n"
      " gpu RTX 4090\n"
      " gpu sm_86"},
@@ -142,24 +142,4 @@ const Command *command_find(const char *name)
         if (strcasecmp(name, command->name) == 0)
             return command;
     return NULL;
-}
-
-Span call_join(const Call *call, Text *text)
-{
-    for (int i = 0; i < call->count; i++)
-        text_format(text, "%s%s", i ? " " : "", call->words[i]->text);
-    return call->count ? (Span){call->words[0]->span.start, call->words[call->count - 1]->span.end}
-                       : (Span){0, 0};
-}
-
-Status call_refuse(Call *call, int word, const char *format, ...)
-{
-    const size_t end = call->line.words[call->line.count - 1].span.end;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(call->problem.message, sizeof call->problem.message, format, arguments);
-    va_end(arguments);
-    call->problem.span = word < 0 ? (Span){end, end + 1} : call->words[word]->span;
-    call->problem.hint[0] = '\0';
-    return STATUS_NOT_UNDERSTOOD;
 }

@@ -1,14 +1,14 @@
 /* trace: runs a program, and explains each launch of it that fails. */
 #include "cuwhy/commands/table.h"
 
-#include "cuwhy/commands/files.h"
-#include "cuwhy/commands/target.h"
-#include "cuwhy/commands/tools.h"
 #include "cuwhy/device/collector.h"
 #include "cuwhy/device/program.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/layout.h"
 #include "cuwhy/report/trace.h"
+#include "cuwhy/session/files.h"
+#include "cuwhy/session/target.h"
+#include "cuwhy/session/tools.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static void take_program(Tracing *tracing, const Call *call, int first)
         files_expand(&word, call->words[i]->text);
         while (++i < call->count && call->words[i]->span.start == call->words[i - 1]->span.end)
             text_add(&word, call->words[i]->text);
-        APPEND(tracing->words, tracing->count, strdup(text_string(&word)));
+        APPEND(tracing->words, tracing->count, util_duplicate(text_string(&word), SIZE_MAX));
         text_free(&word);
     }
     APPEND(tracing->words, tracing->count, NULL);
@@ -257,8 +257,7 @@ static Status run(Tracing *tracing, Problem *problem)
     session->interrupted |= program.interrupted;
     session->frontend.step_aside(error || program.told_to_end ? ASIDE_RETURN : ASIDE_LINGER);
     if (error)
-        problem_set(problem, (Span){0, 0}, "cannot start %s: %s", tracing->words[0],
-                    strerror(error));
+        problem_set(problem, NOWHERE, "cannot start %s: %s", tracing->words[0], strerror(error));
     if (error && strchr(tracing->words[0], '='))
         problem_hint(problem, "env sets a variable: trace -- env NAME=VALUE PROGRAM");
     if (tracing->has_choice)
@@ -273,7 +272,7 @@ Status command_trace(Call *call)
     if (read_words(&tracing, call) && (!tracing.log_name || open_log(&tracing, &call->problem)))
         status = run(&tracing, &call->problem);
     if (tracing.log && (fclose(tracing.log) != 0 || tracing.log_error)) {
-        problem_set(&call->problem, (Span){0, 0}, "cannot write %s: %s", tracing.log_name,
+        problem_set(&call->problem, NOWHERE, "cannot write %s: %s", tracing.log_name,
                     strerror(tracing.log_error ? tracing.log_error : errno));
         status = status > STATUS_NOT_UNDERSTOOD ? status : STATUS_NOT_UNDERSTOOD;
     }

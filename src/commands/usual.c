@@ -1,9 +1,9 @@
 /* source, save, reset, clear and quit: the commands that every prompt has. */
 #include "cuwhy/commands/table.h"
 
-#include "cuwhy/commands/files.h"
 #include "cuwhy/commands/script.h"
 #include "cuwhy/report/layout.h"
+#include "cuwhy/session/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 /* It takes under 300 MiB beside the context, and a few milliseconds of the GPU's time. */
 #include "cuwhy/device/checkup.h"
 
+#include "cuwhy/model/candidates.h"
 #include "cuwhy/model/errors.h"
 #include "cuwhy/model/probes.h"
 #include "cuwhy/model/setup.h"
-#include "cuwhy/model/shapes.h"
 
 #include <string.h>
 
@@ -25,10 +25,8 @@ static void add_stage(Checks *checks, const char *name, SetupStage stage, const 
     if (stage == SETUP_LIBRARY)
         checks_add(checks, name, GRADE_FINE, "%s", facts->library);
     else if (stage == SETUP_VERSIONS)
-        checks_add(checks, name, GRADE_FINE,
-                   "the driver serves CUDA %d.%d; cuwhy was built with %d.%d",
-                   (int)facts->driver / 1000, (int)facts->driver % 1000 / 10,
-                   (int)facts->runtime / 1000, (int)facts->runtime % 1000 / 10);
+        checks_add(checks, name, GRADE_FINE, "the driver serves CUDA %s; cuwhy was built with %s",
+                   setup_version_text(facts->driver).s, setup_version_text(facts->runtime).s);
     else if (stage == SETUP_NODES)
         checks_add(checks, name, GRADE_FINE,
                    facts->control_errno || facts->uvm_errno
@@ -68,13 +66,13 @@ bool checkup_setup(Devices *devices, const Waiter *waiter, Checks *checks)
 typedef struct {
     Devices *devices;
     const Waiter *waiter;
-    GpuChart *chart;
+    GpuHealth *card;
     Experiment experiment;
 } Visit;
 
 static void attempt(Visit *visit, Kernel kernel, const Launch *launch, int repeats)
 {
-    experiment_prepare(&visit->experiment, kernel, visit->chart->gpu, launch);
+    experiment_prepare(&visit->experiment, kernel, visit->card->gpu, launch);
     visit->experiment.trial.repeats = repeats;
     devices_conduct(visit->devices, &visit->experiment, visit->waiter);
 }
@@ -85,7 +83,7 @@ static bool fail(Visit *visit, const char *name)
     const Experiment *experiment = &visit->experiment;
     const Outcome *outcome = &experiment->outcome;
     const CudaError *expected = error_find(experiment->predicted);
-    Checks *checks = &visit->chart->checks;
+    Checks *checks = &visit->card->checks;
     SetupFacts facts = visit->devices->facts;
     Text launch = {0};
     facts.error = outcome->error;
@@ -140,7 +138,7 @@ static Launch volume(const Wide size[3], Wide pitch)
 
 static bool check_kernels(Visit *visit)
 {
-    Checks *checks = &visit->chart->checks;
+    Checks *checks = &visit->card->checks;
     Launch launch = volume((Wide[3]){250, 100, 40}, 256);
     launch_set_axes(&launch, SET_GRID, (Wide[3]){8, 13, 40});
     launch_set_axes(&launch, SET_BLOCK, (Wide[3]){32, 8, 1});
@@ -167,7 +165,7 @@ static bool check_kernels(Visit *visit)
 static bool check_limits(Visit *visit)
 {
     Launch probes[PROBE_LIMIT];
-    const int count = probes_at_limits(visit->chart->gpu, false, probes);
+    const int count = probes_at_limits(visit->card->gpu, false, probes);
     for (int i = 0; i < count; i++) {
         /* The longest grid would keep the GPU for a second, so it is only validated. */
         if (probes[i].grid[0] > UINT16_MAX)
@@ -176,7 +174,7 @@ static bool check_limits(Visit *visit)
         if (!visit->experiment.as_predicted || visit->experiment.outcome.stage > STAGE_FINISHED)
             return fail(visit, "limits");
     }
-    checks_add(&visit->chart->checks, "limits", GRADE_FINE,
+    checks_add(&visit->card->checks, "limits", GRADE_FINE,
                "%d launches at and just past them went as predicted", count);
     return true;
 }
@@ -186,26 +184,26 @@ static bool check_bandwidth(Visit *visit)
     /* Twice 128 MiB is well beyond any L2 cache of today. */
     const Launch data = volume((Wide[3]){1024, 1024, 128}, 1024);
     const Launch launch =
-        shapes_wide(visit->chart->gpu, KERNEL_COPY, &data, (Wide[3]){64, 4, 1}, 1);
+        candidates_wide(visit->card->gpu, KERNEL_COPY, &data, (Wide[3]){64, 4, 1}, 1);
     const Outcome *outcome = &visit->experiment.outcome;
     attempt(visit, KERNEL_COPY, &launch, 5);
     if (is_verified(&visit->experiment) && outcome->seconds > 0)
-        visit->chart->gbps = 2 * (double)number_product(data.size) / outcome->seconds / 1e9;
+        visit->card->gbps = 2 * (double)number_product(data.size) / outcome->seconds / 1e9;
     else if (outcome->stage != STAGE_TOO_LARGE && outcome->stage != STAGE_TOO_LONG)
         return fail(visit, "bandwidth");
-    chart_judge_bandwidth(visit->chart);
+    health_judge_bandwidth(visit->card);
     return true;
 }
 
-void checkup_gpu(Devices *devices, const Gpu *gpu, const Waiter *waiter, GpuChart *chart)
+void checkup_gpu(Devices *devices, const Gpu *gpu, const Waiter *waiter, GpuHealth *card)
 {
     const double start = util_now();
-    Visit visit = {devices, waiter, chart, .experiment = {0}};
-    *chart = (GpuChart){gpu, .health.device = gpu->device};
-    const ReplyStatus status = devices_inspect(devices, waiter, &chart->health);
-    chart->checks.interrupted = status == REPLY_CANCELLED;
+    Visit visit = {devices, waiter, card, .experiment = {0}};
+    *card = (GpuHealth){gpu, .health.device = gpu->device};
+    const ReplyStatus status = devices_inspect(devices, waiter, &card->health);
+    card->checks.interrupted = status == REPLY_CANCELLED;
     if (status != REPLY_READY) {
-        Check *check = checks_add(&chart->checks, "context", GRADE_FAILURE, "%s",
+        Check *check = checks_add(&card->checks, "context", GRADE_FAILURE, "%s",
                                   status == REPLY_LOST   ? devices->worker.failure
                                   : status == REPLY_LATE ? "the GPU does not answer"
                                                          : "interrupted");
@@ -214,7 +212,7 @@ void checkup_gpu(Devices *devices, const Gpu *gpu, const Waiter *waiter, GpuChar
         check_bandwidth(&visit);
     }
     if (status == REPLY_READY)
-        chart_judge_health(chart);
+        health_judge_nvml(card);
     worker_stop(&devices->worker);
-    chart->seconds = util_now() - start;
+    card->seconds = util_now() - start;
 }

@@ -78,8 +78,7 @@ static bool read_line(Reader *reader, const char *line, const char *end, long nu
     const char *colon = skip_blanks(start + length);
     reader->draft.line = reader->key_line = number;
     if (length == 0 || *colon != ':') {
-        problem_set(reader->draft.problem, (Span){0, 0},
-                    "expected a field, such as \"lesson: NAME\"");
+        problem_set(reader->draft.problem, NOWHERE, "expected a field, such as \"lesson: NAME\"");
         problem_hint(reader->draft.problem, "a line that continues a field is indented");
         return false;
     }
@@ -93,7 +92,7 @@ bool course_read(Course *course, const char *name, const char *text, size_t leng
 {
     *course = (Course){0};
     if (strlen(text) < length)
-        return problem_set(problem, (Span){0, 0}, "it is binary or UTF-16; save it as UTF-8");
+        return problem_set(problem, NOWHERE, "it is binary or UTF-16; save it as UTF-8");
     util_copy(course->name, sizeof course->name, name);
     Reader reader = {.draft = {.course = course, .problem = problem}};
     bool ok = true;

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define REFUSE(draft, ...) problem_set((draft)->problem, (Span){0, 0}, __VA_ARGS__)
+#define REFUSE(draft, ...) problem_set((draft)->problem, NOWHERE, __VA_ARGS__)
 
 static Lesson *current(const Draft *draft)
 {

@@ -50,7 +50,7 @@ uint32_t lesson_locks(const Lesson *lesson)
 
 static bool refuse(const char *key, Problem *problem)
 {
-    problem_set(problem, (Span){0, 0}, "that would change %s, which this lesson locks", key);
+    problem_set(problem, NOWHERE, "that would change %s, which this lesson locks", key);
     problem_hint(problem, "learn hint gives a hint, and learn stop leaves the lesson");
     return false;
 }

@@ -38,18 +38,18 @@ const CudaError error_table[] = {
     {ERROR_STUB_LIBRARY, 0, "cudaErrorStubLibrary", "CUDA_ERROR_STUB_LIBRARY",
      "CUDA driver is a stub library",
      "The program loaded the toolkit's libcuda.so, which exists only to be linked against.",
-     "A folder named stubs is on LD_LIBRARY_PATH: take it off", "gpus"},
+     "A folder named stubs is on LD_LIBRARY_PATH: take it off", "doctor"},
     {ERROR_INSUFFICIENT_DRIVER, 0, "cudaErrorInsufficientDriver", NULL,
      "CUDA driver version is insufficient for CUDA runtime version",
      "The runtime found no driver that it can use. It says this also when there is no driver.",
      "No driver is installed, or the container was started without the GPUs\n"
      "The driver is too old: CUDA 11 needs 450, CUDA 12 needs 525 and CUDA 13 needs 580",
-     "gpus"},
+     "doctor"},
     {ERROR_DEVICES_UNAVAILABLE, 0, "cudaErrorDevicesUnavailable", "CUDA_ERROR_DEVICE_UNAVAILABLE",
      "CUDA-capable device(s) is/are busy or unavailable", "The GPU takes no new process.",
      "It is in exclusive mode and in use: wait, or choose another GPU\n"
      "Its compute mode is prohibited",
-     "gpus"},
+     "doctor"},
     {98, 8, "cudaErrorInvalidDeviceFunction", NULL, "invalid device function",
      "The runtime has no code for this kernel on this GPU.",
      "It was built for other GPUs (no-image)\nThe pointer is not that of a kernel",
@@ -59,7 +59,7 @@ const CudaError error_table[] = {
      "CUDA_VISIBLE_DEVICES is empty, or starts with an entry that does not exist\n"
      "The kernel module is not loaded, or the container was given no GPU\n"
      "A Linux driver was installed inside WSL2",
-     "gpus"},
+     "doctor"},
     {ERROR_INVALID_DEVICE, 10, "cudaErrorInvalidDevice", "CUDA_ERROR_INVALID_DEVICE",
      "invalid device ordinal", "There is no GPU of that number.",
      "CUDA_VISIBLE_DEVICES numbers its GPUs from 0 again", "gpus"},
@@ -110,8 +110,7 @@ const CudaError error_table[] = {
     {ERROR_LAUNCH_FAILURE, 4, "cudaErrorLaunchFailure", "CUDA_ERROR_LAUNCH_FAILED",
      "unspecified launch failure",
      "Despite the name, the launch was accepted: the kernel died while it ran. The error comes at "
-     "a "
-     "later synchronisation, and every call after it fails until the process ends.",
+     "a later synchronisation, and every call after it fails until the process ends.",
      "The kernel called __trap(), perhaps inside a library\n"
      "On first-generation GPUs, a write past the end of an array (overrun)\n"
      "A hardware fault: look for Xid lines in the kernel log",
@@ -127,18 +126,18 @@ const CudaError error_table[] = {
      "A cooperative launch on an old GPU (coop-support)", "limits"},
     {ERROR_SYSTEM_NOT_READY, 0, "cudaErrorSystemNotReady", "CUDA_ERROR_SYSTEM_NOT_READY",
      "system not yet initialized", "A service that these GPUs need is not running.",
-     "The fabric manager is absent, or its version differs from the driver's", "gpus"},
+     "The fabric manager is absent, or its version differs from the driver's", "doctor"},
     {ERROR_DRIVER_MISMATCH, 0, "cudaErrorSystemDriverMismatch", "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH",
      "system has unsupported display driver / cuda driver combination",
      "The driver's library and its kernel module are of different versions.",
      "The driver was upgraded and the machine not restarted\n"
      "Another libcuda comes first on the library path",
-     "gpus"},
+     "doctor"},
     {ERROR_COMPAT_NOT_SUPPORTED, 0, "cudaErrorCompatNotSupportedOnDevice",
      "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE",
      "forward compatibility was attempted on non supported HW",
      "A compatibility library was loaded, and it does not serve this GPU.",
-     "The container is newer than the host's driver: upgrade it, or use an older image", "gpus"},
+     "The container is newer than the host's driver: upgrade it, or use an older image", "doctor"},
     {ERROR_INVALID_CLUSTER_SIZE, 0, "cudaErrorInvalidClusterSize",
      "CUDA_ERROR_INVALID_CLUSTER_SIZE",
      "a kernel launch error has occurred due to cluster misconfiguration",
@@ -150,7 +149,7 @@ const CudaError error_table[] = {
      "At start-up this is usually about the nvidia_uvm kernel module.",
      "/dev/nvidia-uvm is missing: nvidia-modprobe -u -c 0 creates it\n"
      "The module is stale after a suspend: reload nvidia_uvm",
-     "gpus"},
+     "doctor"},
 };
 const size_t error_count = COUNT_OF(error_table);
 

@@ -65,8 +65,8 @@ const Rule rule_table[RULE_COUNT] = {
          "check static=64K", "ptxas uses too much shared data 0xc000",
          "A kernel's __shared__ arrays of fixed size may take 48 KiB together (16 KiB before "
          "compute capability 2.0). Beyond that ptxas stops with \"uses too much shared data\". "
-         "Only "
-         "targets such as sm_90a allow more, and on an H200 so did the driver when it compiled "
+         "Only targets such as sm_90a allow more, and on an H200 so did the driver when it "
+         "compiled "
          "PTX.\n"
          "Make the array dynamic, pass its size at the launch, and opt in.\n"
          " extern __shared__ float tile[];"},
@@ -141,8 +141,7 @@ const Rule rule_table[RULE_COUNT] = {
          "check gpu=3090 grid=192 block=768 coop=on", "resident persistent deadlock",
          "Blocks that wait for each other must all be on the GPU together, so the grid may hold at "
          "most SMs × blocks an SM. Ask cudaOccupancyMaxActiveBlocksPerMultiprocessor for the "
-         "second "
-         "number, and cover the data with a stride loop.\n"
+         "second number, and cover the data with a stride loop.\n"
          "CUDA gives the same error when not even one block fits, whatever the reason."},
     [RULE_FLOAT_DIM] = {"float-dim", SEVERITY_ERROR, rule_float_dim,
                         "a dimension in Python or Julia is a float", "kernel[1000 / 256, 256](a)",

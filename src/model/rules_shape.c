@@ -70,20 +70,10 @@ void rule_block_limit(Verdict *verdict)
     }
 }
 
-/* The block's threads once each axis is within its own limit. */
-static Wide threads_within_axes(const Verdict *verdict)
-{
-    Wide threads = 1;
-    for (int axis = 0; axis < 3; axis++)
-        threads *= number_max(
-            number_min(verdict->shape.block[axis], verdict->gpu->limits.max_block[axis]), 1);
-    return threads;
-}
-
 void rule_block_threads(Verdict *verdict)
 {
     const Wide limit = verdict->gpu->limits.max_threads_per_block;
-    if (threads_within_axes(verdict) <= limit)
+    if (verdict->threads_within_axes <= limit)
         return;
     Wide block[3];
     for (int axis = 0; axis < 3; axis++)
@@ -100,7 +90,7 @@ void rule_launch_bounds(Verdict *verdict)
 {
     const Wide bounds = verdict->launch->bounds;
     const Wide threads =
-        number_min(threads_within_axes(verdict), verdict->gpu->limits.max_threads_per_block);
+        number_min(verdict->threads_within_axes, verdict->gpu->limits.max_threads_per_block);
     if (bounds == 0 || threads <= bounds)
         return;
     rule_refuse(verdict, REFUSAL_BOUNDS);

@@ -27,6 +27,13 @@ const char *setup_library_version(const SetupFacts *facts)
     return strcspn(version, ".") >= 3 ? version : "";
 }
 
+Label setup_version_text(int64_t version)
+{
+    Label label;
+    util_format(label.s, sizeof label.s, "%d.%d", (int)version / 1000, (int)version % 1000 / 10);
+    return label;
+}
+
 int setup_visible_count(const SetupFacts *facts)
 {
     int count = facts->visible[0] != '\0';
@@ -68,9 +75,8 @@ static Diagnosis diagnose_software(const SetupFacts *facts, bool failing)
         return found(
             "old-driver", SETUP_VERSIONS,
             "upgrade it (CUDA 12 needs 525, and 13 needs 580), or build with an older toolkit",
-            "the driver serves CUDA %d.%d, but cuwhy was built with %d.%d",
-            (int)facts->driver / 1000, (int)facts->driver % 1000 / 10, (int)facts->runtime / 1000,
-            (int)facts->runtime % 1000 / 10);
+            "the driver serves CUDA %s, but cuwhy was built with %s",
+            setup_version_text(facts->driver).s, setup_version_text(facts->runtime).s);
     if (facts->error == ERROR_SYSTEM_NOT_READY)
         return found("fabric-manager", SETUP_VERSIONS,
                      "start the fabric manager of the driver's own version",

@@ -53,6 +53,7 @@ static void gather_facts(Verdict *verdict)
         verdict->max_grid[axis] = limits->max_grid[axis];
         threads *= number_max(number_min(verdict->shape.block[axis], limits->max_block[axis]), 1);
     }
+    verdict->threads_within_axes = threads;
     verdict->max_stack = limits->local_mem_per_thread;
     if (limits->cc == 90 && verdict->max_stack > HOPPER_STACK_RESERVE)
         verdict->max_stack -= HOPPER_STACK_RESERVE;

@@ -255,17 +255,11 @@ static bool read_operand(Scan *scan, Wide *value)
     return ok;
 }
 
-static Wide signed_times(Wide a, Wide b)
-{
-    const Wide size = number_times(a < 0 ? -a : a, b < 0 ? -b : b);
-    return (a < 0) == (b < 0) ? size : -size;
-}
-
 static Wide power(Wide base, Wide exponent)
 {
     Wide result = 1;
     for (Wide i = 0; i < exponent && i < 128 + exponent % 2; i++)
-        result = signed_times(result, base);
+        result = number_signed_times(result, base);
     return result;
 }
 
@@ -289,7 +283,7 @@ static bool apply(Scan *scan, char sign, Span span, Wide *left, Wide right)
         *left -= right;
         break;
     case '*':
-        *left = signed_times(*left, right);
+        *left = number_signed_times(*left, right);
         break;
     case '/':
         *left /= right;
@@ -298,9 +292,9 @@ static bool apply(Scan *scan, char sign, Span span, Wide *left, Wide right)
         *left %= right;
         break;
     default:
-        *left = signed_times(*left, right < 124 ? (Wide)1 << right : WIDE_LIMIT);
+        *left = number_signed_times(*left, right < 124 ? (Wide)1 << right : WIDE_LIMIT);
     }
-    return (*left<WIDE_LIMIT && * left> - WIDE_LIMIT) || too_large(scan, span.start);
+    return number_max(*left, -*left) < WIDE_LIMIT || too_large(scan, span.start);
 }
 
 static bool read_binary(Scan *scan, int level, Wide *value)

@@ -1,36 +1,11 @@
 /* Splits a line into words, forgiving what editors and web pages do to typed text. */
 #include "cuwhy/parse/line.h"
 
+#include "cuwhy/base/lookalike.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-
-bool problem_set(Problem *problem, Span span, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem->message, sizeof problem->message, format, arguments);
-    va_end(arguments);
-    problem->span = span;
-    problem->hint[0] = '\0';
-    return false;
-}
-
-void problem_hint(Problem *problem, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem->hint, sizeof problem->hint, format, arguments);
-    va_end(arguments);
-}
-
-void problem_suggest(Problem *problem, const char *name, const char *fallback)
-{
-    if (name)
-        problem_hint(problem, "did you mean %s?", name);
-    else
-        problem_hint(problem, "%s", fallback);
-}
 
 size_t line_name_length(const char *text)
 {
@@ -44,20 +19,9 @@ size_t line_name_length(const char *text)
 /* Reads one character. A look-alike gives its plain twin, and an invisible one gives 0. */
 static size_t read_plain(const char *text, char *plain)
 {
-    static const struct {
-        const char *fancy;
-        char plain;
-    } twins[] = {
-        {"\u00a0", ' '},  {"\u2009", ' '},  {"\u202f", ' '},  {"\u3000", ' '}, {"\u201c", '"'},
-        {"\u201d", '"'},  {"\u2018", '\''}, {"\u2019", '\''}, {"\u2212", '-'}, {"\u2013", '-'},
-        {"\ufeff", '\0'}, {"\u200b", '\0'}, {"\uff0c", ','},  {"\uff1d", '='},
-    };
-    for (size_t i = 0; i < COUNT_OF(twins) && (unsigned char)*text >= 0xc2; i++) {
-        if (strncmp(text, twins[i].fancy, strlen(twins[i].fancy)) == 0) {
-            *plain = twins[i].plain;
-            return strlen(twins[i].fancy);
-        }
-    }
+    const size_t length = lookalike_read(text, plain);
+    if (length > 0)
+        return length;
     *plain = *text;
     if (*text >= '\t' && *text <= '\r')
         *plain = ' ';
@@ -101,7 +65,7 @@ static bool refuse_size(Line *line, Problem *problem)
 {
     line->text[0] = '\0';
     line->count = 0;
-    return problem_set(problem, (Span){0, 0}, "a line may have at most %d bytes and %d words",
+    return problem_set(problem, NOWHERE, "a line may have at most %d bytes and %d words",
                        LINE_LIMIT, WORD_LIMIT);
 }
 

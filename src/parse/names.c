@@ -19,7 +19,7 @@ static bool compute(Names *names, const char *text, Wide *value, Problem *proble
     Problem inner;
     Scan scan = {.text = text, .end = strlen(text), .problem = &inner, .names = names};
     return expr_read(&scan, value) ||
-           problem_set(problem, (Span){0, 0}, "in %s, %s", text, inner.message);
+           problem_set(problem, NOWHERE, "in %s, %s", text, inner.message);
 }
 
 /* These names, and all that they follow. */
@@ -56,7 +56,7 @@ bool names_set(Names *names, const char *name, Wide value, const char *formula, 
     const Name *found = names_find(names, name, strlen(name));
     const int index = found ? (int)(found - names->items) : names->count;
     if (index == NAME_LIMIT || strlen(name) >= NAME_LENGTH || strlen(formula) >= FORMULA_LENGTH)
-        return problem_set(problem, (Span){0, 0},
+        return problem_set(problem, NOWHERE,
                            "there may be %d names of %d characters, for expressions of %d",
                            NAME_LIMIT, NAME_LENGTH - 1, FORMULA_LENGTH - 1);
     /* In n=n*2 the old n is meant, once. */
@@ -102,7 +102,7 @@ bool names_apply(Names *names, Launch *launch, Problem *problem)
         if (!compute(names, formula.text, &formula.value, problem))
             return false;
         if (formula.value < setting->least)
-            return problem_set(problem, (Span){0, 0}, "%s=%s would be %s, and must be at least %s",
+            return problem_set(problem, NOWHERE, "%s=%s would be %s, and must be at least %s",
                                setting->key, formula.text, number_text(formula.value).s,
                                number_text(setting->least).s);
         launch_edit(launch, formula.part.setting)[formula.part.axis] = formula.value;

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define NOWHERE ((Span){0, 0})
-
 static bool read_list(const json_t *list, const LimitInfo *limit, Gpu *gpu)
 {
     Text text = {0};

@@ -2,7 +2,7 @@
 #include "cuwhy/parse/settings.h"
 
 #include "cuwhy/base/nearest.h"
-#include "cuwhy/parse/value.h"
+#include "cuwhy/parse/forms.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -76,7 +76,8 @@ static bool refuse_key(const Line *line, int word, Problem *problem)
     return false;
 }
 
-void settings_read_gpu(const Line *line, int first, int end, size_t skip, Edits *edits)
+/* Joins these words, less a leading `skip` bytes, into a name such as "RTX 4090". */
+static void read_gpu(const Line *line, int first, int end, size_t skip, Edits *edits)
 {
     size_t used = 0;
     edits->gpu[0] = '\0';
@@ -106,7 +107,7 @@ static bool read_one(const Line *line, int first, int end, Launch *launch, Edits
                  .problem = problem,
                  .names = edits->names};
     if (is_gpu_key(line->text + start, length)) {
-        settings_read_gpu(line, first, end, length, edits);
+        read_gpu(line, first, end, length, edits);
         scan.at = scan.end;
         return edits->gpu[0] || scan_expected(&scan, "the name of a GPU");
     }
@@ -120,7 +121,7 @@ static bool read_one(const Line *line, int first, int end, Launch *launch, Edits
         scan.end--;
     edits->named |= SETTING_BIT(part.setting);
     const bool empty = !scan_peek(&scan) && (has_sign || setting->kind != KIND_FLAG);
-    if (empty ? scan_expected(&scan, "a value") : value_read(&scan, part, launch))
+    if (empty ? scan_expected(&scan, "a value") : forms_read(&scan, part, launch))
         return true;
     if (!problem->hint[0])
         problem_hint(problem, "for example, %s=%s", setting->key, setting->example);

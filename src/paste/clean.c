@@ -1,4 +1,5 @@
 /* Undoes what terminals, editors and web pages do to a line. */
+#include "cuwhy/base/lookalike.h"
 #include "cuwhy/paste/paste.h"
 
 #include <ctype.h>
@@ -8,14 +9,17 @@
 static size_t replace(Text *cleaned, const char *at)
 {
     static const char *const twins[][2] = {
-        {"\u00a0", " "},  {"\u2009", " "}, {"\u202f", " "},   {"\u3000", " "},  {"\u201c", "\""},
-        {"\u201d", "\""}, {"\u2018", "'"}, {"\u2019", "'"},   {"\u2212", "-"},  {"\u2013", "-"},
-        {"\ufeff", ""},   {"\u200b", ""},  {"\u2026", "..."}, {"\u00d7", "x"},  {"\uff0c", ","},
-        {"&lt;", "<"},    {"&gt;", ">"},   {"&amp;", "&"},    {"&quot;", "\""}, {"&#39;", "'"},
-        {"&nbsp;", " "},  {"\t", "    "},  {"`", ""},
+        {"\u2026", "..."}, {"\u00d7", "x"}, {"&lt;", "<"},   {"&gt;", ">"},  {"&amp;", "&"},
+        {"&quot;", "\""},  {"&#39;", "'"},  {"&nbsp;", " "}, {"\t", "    "}, {"`", ""},
     };
+    char plain;
+    const size_t taken = lookalike_read(at, &plain);
+    if (taken > 0) {
+        text_add_bytes(cleaned, &plain, plain != '\0');
+        return taken;
+    }
     for (size_t i = 0; i < COUNT_OF(twins); i++) {
-        if (*at == *twins[i][0] && strncmp(at, twins[i][0], strlen(twins[i][0])) == 0) {
+        if (util_starts(at, twins[i][0])) {
             text_add(cleaned, twins[i][1]);
             return strlen(twins[i][0]);
         }
@@ -32,7 +36,7 @@ static size_t prompt_length(const char *line)
 {
     static const char *const prompts[] = {"$ ", "% ", "> ", "julia> ", "... ", "   ...: "};
     for (size_t i = 0; i < COUNT_OF(prompts); i++)
-        if (*line == *prompts[i] && strncmp(line, prompts[i], strlen(prompts[i])) == 0)
+        if (util_starts(line, prompts[i]))
             return strlen(prompts[i]);
     if (strncmp(line, ">>> ", 4) == 0 && line[4] != '(')
         return 4;

@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *after(const char *line, const char *label)
-{
-    const char *found = strstr(line, label);
-    return found ? found + strlen(label) : NULL;
-}
-
 static int64_t number_at(const char *at, int base)
 {
     return at ? (int64_t)number_max(number_min(strtoll(at, NULL, base), INT32_MAX), 0) : 0;
@@ -66,9 +60,7 @@ static void choose(KernelList *list, const char *name, const char *stops, long n
     list->cut |= list->count == KERNEL_LIST_LIMIT;
     if (list->cut)
         return;
-    KernelRecord kernel = {memcpy(util_resize(NULL, length + 1), name, length), .hash = hash,
-                           .line = number};
-    kernel.name[length] = '\0';
+    const KernelRecord kernel = {util_duplicate(name, length), .hash = hash, .line = number};
     APPEND(list->items, list->count, kernel);
     list->current = list->count;
     current_build(list);
@@ -84,24 +76,24 @@ static void read_usage(KernelList *list, const char *line, long number)
     if (!build)
         return;
     const bool dumped = strstr(line, "REG:") != NULL;
-    build->regs = number_at(after(line, dumped ? "REG:" : "Used "), 10);
+    build->regs = number_at(util_after(line, dumped ? "REG:" : "Used "), 10);
     build->shared =
-        dumped ? number_at(after(line, "SHARED:"), 10) : number_before(line, " bytes smem");
+        dumped ? number_at(util_after(line, "SHARED:"), 10) : number_before(line, " bytes smem");
     build->shared_has_reserve = dumped;
     const int64_t stack =
         dumped
-            ? number_at(after(line, "STACK:"), 10) + number_at(after(line, "LOCAL:"), 10)
+            ? number_at(util_after(line, "STACK:"), 10) + number_at(util_after(line, "LOCAL:"), 10)
             : number_before(line, " bytes cumulative stack") + number_before(line, " bytes lmem");
     build->stack = (int64_t)number_max(build->stack, stack);
 }
 
 static bool read_ptxas(KernelList *list, const char *line, long number)
 {
-    const char *entry = after(line, "ntry function '");
-    const char *properties = after(line, "Function properties for ");
+    const char *entry = util_after(line, "ntry function '");
+    const char *properties = util_after(line, "Function properties for ");
     if (entry) {
-        const char *arch = after(entry, "for 'sm_");
-        const char *excess = after(entry, "too much shared data (");
+        const char *arch = util_after(entry, "for 'sm_");
+        const char *excess = util_after(entry, "too much shared data (");
         if (!arch && !excess && !strstr(line, "Compiling"))
             return true;
         list->arch = arch ? arch_at(arch) : list->arch;
@@ -118,7 +110,7 @@ static bool read_ptxas(KernelList *list, const char *line, long number)
         if (build)
             build->stack = number_before(line, " bytes stack frame");
     } else if (strstr(line, "Used ") && strstr(line, " registers") &&
-               isdigit((unsigned char)*after(line, "Used "))) {
+               isdigit((unsigned char)*util_after(line, "Used "))) {
         read_usage(list, line, number);
     } else {
         return false;
@@ -152,37 +144,32 @@ static void note_ptx(KernelList *list, Arch arch)
         list->ptx.items[list->ptx.count++] = arch;
 }
 
-static bool starts(const char *line, const char *word)
-{
-    return *line == *word && strncmp(line, word, strlen(word)) == 0;
-}
-
 static bool read_cuobjdump(KernelList *list, const char *line, long number)
 {
     const size_t length = strlen(line);
-    if (starts(line, "Fatbin ")) {
+    if (util_starts(line, "Fatbin ")) {
         list->in_ptx = strstr(line, "elf code") == NULL;
-    } else if (starts(line, "arch = sm_") && list->in_ptx) {
-        note_ptx(list, arch_at(after(line, "sm_")));
-    } else if (starts(line, "arch = sm_") ||
-               starts(line, "Tool Command Line Arguments: -arch sm_")) {
-        list->arch = arch_at(after(line, "sm_"));
-    } else if (starts(line, "64") && strstr(line, ", sm=")) {
-        const Arch arch = arch_at(after(line, ", sm="));
+    } else if (util_starts(line, "arch = sm_") && list->in_ptx) {
+        note_ptx(list, arch_at(util_after(line, "sm_")));
+    } else if (util_starts(line, "arch = sm_") ||
+               util_starts(line, "Tool Command Line Arguments: -arch sm_")) {
+        list->arch = arch_at(util_after(line, "sm_"));
+    } else if (util_starts(line, "64") && strstr(line, ", sm=")) {
+        const Arch arch = arch_at(util_after(line, ", sm="));
         list->arch = arch.cc == list->arch.cc ? list->arch : arch;
-    } else if (starts(line, "Function ") && line[length - 1] == ':' &&
+    } else if (util_starts(line, "Function ") && line[length - 1] == ':' &&
                strchr(line, ' ') == strrchr(line, ' ')) {
         choose(list, line + strlen("Function "), ":", number);
         list->used = false;
-    } else if (starts(line, "REG:")) {
+    } else if (util_starts(line, "REG:")) {
         read_usage(list, line, number);
-    } else if (starts(line, ".nv.info.")) {
+    } else if (util_starts(line, ".nv.info.")) {
         util_copy(list->section, sizeof list->section, line + strlen(".nv.info."));
-    } else if (starts(line, "Attribute: EIATTR_")) {
+    } else if (util_starts(line, "Attribute: EIATTR_")) {
         list->attribute = (char)(strstr(line, "_MAX_THREADS")       ? 'T'
                                  : strstr(line, "_CTA_PER_CLUSTER") ? 'C'
                                                                     : '\0');
-    } else if (list->attribute && list->section[0] && starts(line, "Value: ")) {
+    } else if (list->attribute && list->section[0] && util_starts(line, "Value: ")) {
         choose(list, list->section, "", number);
         read_attribute(list, line + strlen("Value: "));
     } else {
@@ -196,5 +183,5 @@ bool kernels_read_line(KernelList *list, const char *line, long number)
     /* A build system may put its own words before ptxas's. */
     return read_cuobjdump(list, line, number) ||
            ((strstr(line, "unction ") || strstr(line, " bytes ") || strstr(line, " registers")) &&
-            !strchr(line, '"') && !starts(line, "//") && read_ptxas(list, line, number));
+            !strchr(line, '"') && !util_starts(line, "//") && read_ptxas(list, line, number));
 }

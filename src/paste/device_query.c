@@ -33,12 +33,6 @@ static Numbers read_numbers(const char *at, int most)
     return numbers;
 }
 
-static const char *after(const char *low, const char *label)
-{
-    const char *found = strstr(low, label);
-    return found ? found + strlen(label) : NULL;
-}
-
 static void state(SeenGpu *seen, const char *key, int64_t value)
 {
     for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++) {
@@ -76,7 +70,7 @@ static void start_gpu(Paste *paste, int64_t major, int64_t minor)
 /* Device 0: "Tesla T4", or else a heading such as "1080 deviceQuery:". */
 static void read_name(Paste *paste, const PasteLine *line)
 {
-    for (const char *at = line->low; (at = after(at, "device ")) != NULL;) {
+    for (const char *at = line->low; (at = util_after(at, "device ")) != NULL;) {
         const Numbers number = read_numbers(at, 1);
         if (number.count == 0 || strncmp(number.end, ": \"", 3) != 0)
             continue;
@@ -95,9 +89,9 @@ static void read_name(Paste *paste, const PasteLine *line)
 
 static bool read_capability(Paste *paste, const char *low)
 {
-    const char *both = after(low, "major/minor version number");
-    const char *major = after(low, "major revision number");
-    const char *minor = after(low, "minor revision number");
+    const char *both = util_after(low, "major/minor version number");
+    const char *major = util_after(low, "major revision number");
+    const char *minor = util_after(low, "minor revision number");
     if (major)
         paste->device.major = (int)number_min(read_numbers(major, 1).values[0], 9999);
     if (both) {
@@ -129,7 +123,7 @@ static bool read_limits(SeenGpu *seen, const PasteLine *line)
     };
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        const char *at = after(line->low, labels[i].label);
+        const char *at = util_after(line->low, labels[i].label);
         const int wanted = labels[i].keys[1] ? 3 : 1;
         const Numbers numbers = at ? read_numbers(at, wanted) : (Numbers){0};
         any |= at != NULL;
@@ -146,8 +140,8 @@ static bool read_other_facts(SeenGpu *seen, const char *low)
 {
     const char *sms = strstr(low, ") multiprocessors");
     const char *open = sms ? memrchr(low, '(', (size_t)(sms - low)) : NULL;
-    const char *cooperative = after(low, "supports cooperative kernel launch: ");
-    const char *memory = after(low, "amount of global memory");
+    const char *cooperative = util_after(low, "supports cooperative kernel launch: ");
+    const char *memory = util_after(low, "amount of global memory");
     if (open && read_numbers(open, 1).count)
         state(seen, "sm_count", read_numbers(open, 1).values[0]);
     if (cooperative && strchr("yn", *cooperative) && *cooperative)

@@ -209,14 +209,14 @@ bool paste_finish(Paste *paste, const char *name, const Names *names, Problem *p
         end_line(paste, true);
     trace_log_read_json(&paste->trace, "", false, paste->line_count);
     if (paste->trace.refusal)
-        return problem_set(problem, (Span){0, 0}, "%s", paste->trace.refusal);
+        return problem_set(problem, NOWHERE, "%s", paste->trace.refusal);
     device_query_finish(paste);
     read_profile(paste);
     const bool plainly_code = choose_language(paste, name);
     bool ok = true;
     if (paste->source_cut) {
         ok = !(paste->has_chevrons || ends_with_any(name, " cu cuh c cc cpp cxx h hpp py jl ")) ||
-             problem_set(problem, (Span){0, 0}, "code may have %d MiB", SOURCE_BYTE_LIMIT >> 20);
+             problem_set(problem, NOWHERE, "code may have %d MiB", SOURCE_BYTE_LIMIT >> 20);
         text_cut(&paste->source, 0);
     } else if (paste->gpu_count == 0 || plainly_code) {
         const Source source = {text_string(&paste->source), paste->language, names,

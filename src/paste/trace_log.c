@@ -55,7 +55,7 @@ bool trace_log_read_settings(const char *text, Launch *launch)
 
 static const char *after(const char *text, const char *start)
 {
-    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+    return util_starts(text, start) ? text + strlen(start) : NULL;
 }
 
 static const char *last_of(const char *text, const char *part)

@@ -21,12 +21,16 @@ Style check_style(const Verdict *verdict)
                                        : STYLE_BAD;
 }
 
-void check_write_headline(Doc *doc, const Verdict *verdict)
+void check_write_title(Doc *doc, Style style, const char *word, const Gpu *gpu)
 {
-    const Gpu *gpu = verdict->gpu;
-    doc_text(doc, check_style(verdict), check_word(verdict));
+    doc_text(doc, style, word);
     doc_put(doc, STYLE_PLAIN, " on %s (CC %s, %s)\n", gpu->name, gpu_cc_text(gpu->limits.cc).s,
             gpu_source_text(gpu));
+}
+
+void check_write_headline(Doc *doc, const Verdict *verdict)
+{
+    check_write_title(doc, check_style(verdict), check_word(verdict), verdict->gpu);
 }
 
 void check_write_finding_head(Doc *doc, const Finding *finding)

@@ -2,6 +2,7 @@
 #include "cuwhy/report/doctor.h"
 
 #include "cuwhy/protocol/codec.h"
+#include "cuwhy/report/json.h"
 #include "cuwhy/report/limits.h"
 
 void doctor_write_checks(Doc *doc, const Checks *checks)
@@ -21,13 +22,13 @@ void doctor_write_checks(Doc *doc, const Checks *checks)
     }
 }
 
-void doctor_write_gpu(Doc *doc, const GpuChart *chart)
+void doctor_write_gpu(Doc *doc, const GpuHealth *card)
 {
-    doc_put(doc, STYLE_STRONG, "GPU %d: ", chart->gpu->device);
-    limits_write_name(doc, STYLE_STRONG, chart->gpu);
-    doc_put(doc, STYLE_PLAIN, "\n    %s%schecked in %s\n", chart->health.uuid,
-            chart->health.uuid[0] ? ", " : "", number_duration(chart->seconds).s);
-    doctor_write_checks(doc, &chart->checks);
+    doc_put(doc, STYLE_STRONG, "GPU %d: ", card->gpu->device);
+    limits_write_name(doc, STYLE_STRONG, card->gpu);
+    doc_put(doc, STYLE_PLAIN, "\n    %s%schecked in %s\n", card->health.uuid,
+            card->health.uuid[0] ? ", " : "", number_duration(card->seconds).s);
+    doctor_write_checks(doc, &card->checks);
 }
 
 json_t *doctor_json_problems(const Checks *checks)
@@ -48,17 +49,15 @@ static json_t *whole_or_null(double value)
     return value > 0 ? json_integer((json_int_t)value) : json_null();
 }
 
-json_t *doctor_json_gpu(const GpuChart *chart)
+json_t *doctor_json_gpu(const GpuHealth *card)
 {
-    const Health *health = &chart->health;
-    return json_pack("{si so ss so sb so so so so sf so}", "device", chart->gpu->device, "name",
-                     codec_string(chart->gpu->name), "cc", gpu_cc_text(chart->gpu->limits.cc).s,
-                     "uuid", health->uuid[0] ? codec_string(health->uuid) : json_null(), "ok",
-                     checks_worst(&chart->checks) != GRADE_FAILURE, "gbps",
-                     whole_or_null(chart->gbps), "peak_gbps",
-                     whole_or_null(chart_peak_gbps(health)), "ecc_errors",
-                     health->has_ecc ? json_integer(health->uncorrected) : json_null(), "mig",
-                     health->has_nvml ? json_boolean(health->mig) : json_null(), "seconds",
-                     (double)(int)(chart->seconds * 100) / 100, "problems",
-                     doctor_json_problems(&chart->checks));
+    const Health *health = &card->health;
+    return json_pack(
+        "{si so ss so sb so so so so sf so}", "device", card->gpu->device, "name",
+        codec_string(card->gpu->name), "cc", gpu_cc_text(card->gpu->limits.cc).s, "uuid",
+        report_json_text(health->uuid), "ok", checks_worst(&card->checks) != GRADE_FAILURE, "gbps",
+        whole_or_null(card->gbps), "peak_gbps", whole_or_null(health_peak_gbps(health)),
+        "ecc_errors", health->has_ecc ? json_integer(health->uncorrected) : json_null(), "mig",
+        health->has_nvml ? json_boolean(health->mig) : json_null(), "seconds",
+        (double)(int)(card->seconds * 100) / 100, "problems", doctor_json_problems(&card->checks));
 }

@@ -14,14 +14,14 @@ static void set(json_t *object, const char *key, json_t *value)
     json_object_set_new_nocheck(object, key, value);
 }
 
-static json_t *text_or_null(const char *text)
+json_t *report_json_text(const char *text)
 {
     return text && *text ? codec_string(text) : json_null();
 }
 
-static json_t *number_or_null(int64_t number)
+json_t *report_json_number(int64_t number)
 {
-    return number == UNKNOWN ? json_null() : json_integer(number);
+    return number <= UNKNOWN ? json_null() : json_integer(number);
 }
 
 json_t *report_json_count(Wide count)
@@ -89,10 +89,10 @@ json_t *report_json_launch(const Launch *launch)
 static json_t *limit_value(const Gpu *gpu, const LimitInfo *limit)
 {
     if (limit->kind < LIMIT_TEXT)
-        return number_or_null(limit_number(gpu, limit));
+        return report_json_number(limit_number(gpu, limit));
     const char *text = limit_text(gpu, limit);
     if (limit->kind == LIMIT_TEXT || !*text)
-        return text_or_null(text);
+        return report_json_text(text);
     json_t *list = json_array();
     for (char *end;; text = end) {
         const long long number = strtoll(text, &end, 10);
@@ -118,7 +118,7 @@ json_t *report_json_limits(const Gpu *gpu)
 static json_t *error_name(int code, bool driver)
 {
     const CudaError *error = error_find(code);
-    return error ? text_or_null(driver ? error->driver_name : error->name) : json_null();
+    return error ? report_json_text(driver ? error->driver_name : error->name) : json_null();
 }
 
 static json_t *errors(const Verdict *verdict)
@@ -151,9 +151,10 @@ static json_t *occupancy(const Verdict *verdict)
     if (!verdict_is_legal(verdict))
         return json_null();
     json_t *json = json_object();
-    set(json, "blocks_per_sm", number_or_null(of->known ? of->blocks : UNKNOWN));
-    set(json, "percent", number_or_null(of->known ? occupancy_percent(of) : UNKNOWN));
-    set(json, "limited_by", text_or_null(of->known ? occupancy_resource_name(of->limiter) : NULL));
+    set(json, "blocks_per_sm", report_json_number(of->known ? of->blocks : UNKNOWN));
+    set(json, "percent", report_json_number(of->known ? occupancy_percent(of) : UNKNOWN));
+    set(json, "limited_by",
+        report_json_text(of->known ? occupancy_resource_name(of->limiter) : NULL));
     return json;
 }
 
@@ -186,9 +187,18 @@ json_t *report_json_check(const char *command, const Verdict *verdict, const Rep
     set(json, "max_block_threads", json_integer(verdict->max_block_threads));
     set(json, "occupancy", occupancy(verdict));
     set(json, "coverage", coverage(&verdict->coverage));
-    set(json, "fix", text_or_null(fix.data));
+    set(json, "fix", report_json_text(fix.data));
     text_free(&fix);
     return json;
+}
+
+json_t *report_json_judge(const char *command, const Gpu *gpu, const Launch *launch)
+{
+    Verdict verdict;
+    Repair repair;
+    verdict_judge(&verdict, gpu, launch);
+    repair_find(&repair, &verdict);
+    return report_json_check(command, &verdict, &repair);
 }
 
 static json_t *answer(Answer value)
@@ -229,9 +239,9 @@ json_t *report_json_run(const Experiment *experiment)
     json_t *json = json_object();
     set(json, "kernel", json_string(kernel_table[experiment->kernel].name));
     set(json, "ran_on",
-        text_or_null(only_validated          ? NULL
-                     : experiment->simulated ? "cpu"
-                                             : "gpu"));
+        report_json_text(only_validated          ? NULL
+                         : experiment->simulated ? "cpu"
+                                                 : "gpu"));
     set(json, "simulated", json_boolean(experiment->simulated));
     set(json, "stage", json_string(codec_stage_name((Stage)outcome->stage)));
     set(json, "predicted", error_name(experiment->predicted, false));
@@ -241,6 +251,6 @@ json_t *report_json_run(const Experiment *experiment)
     set(json, "seconds",
         outcome->stage == STAGE_FINISHED ? json_real(outcome->seconds) : json_null());
     set(json, "measured", measured(experiment));
-    set(json, "log", text_or_null(outcome->log));
+    set(json, "log", report_json_text(outcome->log));
     return json;
 }

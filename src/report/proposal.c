@@ -8,13 +8,6 @@
 
 #include <string.h>
 
-static void write_headline(Doc *doc, Style style, const char *word, const Gpu *gpu)
-{
-    doc_text(doc, style, word);
-    doc_put(doc, STYLE_PLAIN, " on %s (CC %s, %s)\n", gpu->name, gpu_cc_text(gpu->limits.cc).s,
-            gpu_source_text(gpu));
-}
-
 static void start_row(Doc *doc, const char *label)
 {
     doc_put(doc, STYLE_PLAIN, "  %s", label);
@@ -60,10 +53,10 @@ static void write_kernel_changes(Doc *doc, const Verdict *before, const Repair *
 void proposal_write_fix(Doc *doc, const Verdict *before, const Repair *repair)
 {
     if (verdict_is_sound(before)) {
-        write_headline(doc, STYLE_GOOD, "NOTHING TO FIX", before->gpu);
+        check_write_title(doc, STYLE_GOOD, "NOTHING TO FIX", before->gpu);
         write_settings(doc, "launch", STYLE_STRONG, before->launch);
     } else {
-        write_headline(doc, STYLE_GOOD, "FIXED", before->gpu);
+        check_write_title(doc, STYLE_GOOD, "FIXED", before->gpu);
         write_settings(doc, "was", STYLE_PLAIN, before->launch);
         write_settings(doc, "now", STYLE_STRONG, &repair->launch);
         start_row(doc, "how");
@@ -79,7 +72,7 @@ void proposal_write_fix(Doc *doc, const Verdict *before, const Repair *repair)
 void proposal_write_plan(Doc *doc, const Verdict *verdict, const Repair *plan)
 {
     const Shape *shape = &verdict->shape;
-    write_headline(doc, STYLE_GOOD, "PLANNED", verdict->gpu);
+    check_write_title(doc, STYLE_GOOD, "PLANNED", verdict->gpu);
     write_settings(doc, "launch", STYLE_STRONG, verdict->launch);
     start_row(doc, "block");
     doc_put(doc, STYLE_PLAIN, "%s%s; %s\n", number_of(shape->threads, "thread").s,
@@ -126,7 +119,7 @@ void proposal_write_obstacle(Doc *doc, const Verdict *verdict, const Repair *rep
 {
     Text takers = {0};
     proposal_list_takers(&takers, verdict->launch);
-    write_headline(doc, STYLE_BAD, "NO LAUNCH WORKS", verdict->gpu);
+    check_write_title(doc, STYLE_BAD, "NO LAUNCH WORKS", verdict->gpu);
     doc_prose(doc);
     start_row(doc, "here");
     doc_put(doc, STYLE_STRONG, "%s\n", repair->obstacle);

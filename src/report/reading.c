@@ -45,10 +45,9 @@ static json_t *json_of_lines(const Text *lines)
 json_t *reading_json_sighting(const char *file, const Sighting *sighting, uint64_t times)
 {
     return json_pack("{so sI so sI so so}", "file", codec_string(file), "line",
-                     (json_int_t)sighting->line, "kernel",
-                     sighting->kernel[0] ? codec_string(sighting->kernel) : json_null(), "times",
-                     (json_int_t)times, "steps", json_of_lines(&sighting->derivation), "notes",
-                     json_of_lines(&sighting->notes));
+                     (json_int_t)sighting->line, "kernel", report_json_text(sighting->kernel),
+                     "times", (json_int_t)times, "steps", json_of_lines(&sighting->derivation),
+                     "notes", json_of_lines(&sighting->notes));
 }
 
 static void judge_kernel(const KernelList *list, const KernelRecord *kernel, const Gpu *gpu,

@@ -3,6 +3,7 @@
 
 #include "cuwhy/model/errors.h"
 #include "cuwhy/model/rules.h"
+#include "cuwhy/model/setup.h"
 #include "cuwhy/report/check.h"
 
 static void write_kernel(Doc *doc, const Experiment *experiment)
@@ -73,8 +74,7 @@ static void write_answer(Doc *doc, const Experiment *experiment)
     const Outcome *outcome = &experiment->outcome;
     Label who = {"simulated"};
     if (!experiment->simulated)
-        util_format(who.s, sizeof who.s, "CUDA %d.%d", (int)outcome->runtime / 1000,
-                    (int)outcome->runtime % 1000 / 10);
+        util_format(who.s, sizeof who.s, "CUDA %s", setup_version_text(outcome->runtime).s);
     doc_row(doc, outcome->through_driver ? "driver API" : who.s);
     if (outcome->stage == STAGE_NOT_COMPILED) {
         doc_text(doc, STYLE_STRONG, "the compiler refused the kernel");

@@ -26,7 +26,7 @@ static void shorten(Text *text, const char *name)
     static const char anonymous[] = "(anonymous namespace)::";
     int depth = 0;
     for (name += strncmp(name, "void ", 5) ? 0 : 5; *name; name++) {
-        while (strncmp(name, anonymous, strlen(anonymous)) == 0)
+        while (util_starts(name, anonymous))
             name += strlen(anonymous);
         if (!*name || (*name == '(' && depth == 0))
             break;

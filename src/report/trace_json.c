@@ -5,20 +5,16 @@
 #include "cuwhy/protocol/codec.h"
 #include "cuwhy/report/json.h"
 
-static json_t *name_or_null(const char *name)
-{
-    return name && *name ? codec_string(name) : json_null();
-}
-
 json_t *trace_json_event(const Incident *incident)
 {
     static const char *const events[EVENT_KIND_COUNT] = TRACE_EVENTS;
     const CudaError *error = error_find(incident->error);
-    json_t *json = json_pack("{ss so si so si}", "event", events[incident->kind], "error",
-                             name_or_null(error ? error->name : NULL), "code", incident->error,
-                             "call", name_or_null(incident->call), "process", incident->process);
+    json_t *json =
+        json_pack("{ss so si so si}", "event", events[incident->kind], "error",
+                  report_json_text(error ? error->name : NULL), "code", incident->error, "call",
+                  report_json_text(incident->call), "process", incident->process);
     if (incident->kind != EVENT_FAULT) {
-        json_object_set_new(json, "kernel", name_or_null(incident->kernel));
+        json_object_set_new(json, "kernel", report_json_text(incident->kernel));
         return json;
     }
     json_t *suspects = json_array();
@@ -26,7 +22,7 @@ json_t *trace_json_event(const Incident *incident)
         const Suspect *suspect = &incident->suspects[i];
         json_array_append_new(
             suspects,
-            json_pack("{so so so}", "kernel", name_or_null(suspect->kernel), "launch",
+            json_pack("{so so so}", "kernel", report_json_text(suspect->kernel), "launch",
                       suspect->launch.given ? report_json_launch(&suspect->launch) : json_null(),
                       "times", report_json_count(suspect->times)));
     }
@@ -65,7 +61,7 @@ static json_t *counts_of(const KernelCount *count)
 json_t *trace_json_summary(const Summary *summary)
 {
     json_t *json = json_pack("{ss sb so}", "event", "summary", "traced", summary->watched, "reason",
-                             name_or_null(summary->obstacle));
+                             report_json_text(summary->obstacle));
     /* A count of 0 would be a claim about what was never seen. */
     if (!summary->watched)
         return json;
@@ -73,7 +69,7 @@ json_t *trace_json_summary(const Summary *summary)
     json_t *kernels = json_array();
     for (size_t i = 0; i < summary->count; i++) {
         const KernelCount *kernel = &summary->kernels[i];
-        json_t *row = json_pack("{so}", "kernel", name_or_null(kernel->name));
+        json_t *row = json_pack("{so}", "kernel", report_json_text(kernel->name));
         json_object_update_new(row, counts_of(kernel));
         json_object_set_new(row, "nearest",
                             kernel->tallest ? report_json_count(kernel->tallest) : json_null());

@@ -9,7 +9,7 @@
 
 enum { GUARD_CELLS = 4096 };
 
-bool trial_has_data(Kernel kernel)
+static bool takes_data(Kernel kernel)
 {
     return kernel == KERNEL_COPY || kernel == KERNEL_LOOP;
 }
@@ -61,7 +61,7 @@ static double estimate(const Trial *trial, const Pace *pace)
     const double starting = blocks * larger(pace->block, product(trial->block) * pace->thread);
     if (trial->kernel == KERNEL_EMPTY)
         return starting;
-    if (!trial_has_data((Kernel)trial->kernel))
+    if (!takes_data((Kernel)trial->kernel))
         return 0; /* its first thread ends it */
     const double cells = array_cells(volume) + guard_cells(trial);
     double working = 1;
@@ -194,7 +194,7 @@ static Stage launch_on_data(const Backend *backend, const Trial *trial, Outcome 
 
 static Stage perform(const Backend *backend, const Trial *trial, Outcome *outcome, int fd)
 {
-    const bool has_data = trial_has_data((Kernel)trial->kernel);
+    const bool has_data = takes_data((Kernel)trial->kernel);
     /* Should a launch be accepted after all, it finds a volume with no cells. */
     const Operands nothing = {.volume = {.fold = 1, .guard = true}};
     Pace pace;

@@ -6,11 +6,6 @@
 
 static size_t statement(Reader *reader, size_t at, size_t end);
 
-static bool is_name(Reader *reader, size_t at)
-{
-    return reader_token(reader, at)->kind == TOKEN_NAME;
-}
-
 static Span span_of(Reader *reader, size_t at, size_t end)
 {
     return at < end ? (Span){reader_token(reader, at)->start, reader_token(reader, end - 1)->end}
@@ -20,7 +15,7 @@ static Span span_of(Reader *reader, size_t at, size_t end)
 /* The token after a name and its members. */
 static size_t path_end(Reader *reader, size_t at)
 {
-    while (reader_is_one_of(reader, at + 1, " . -> ") && is_name(reader, at + 2))
+    while (reader_is_one_of(reader, at + 1, " . -> ") && reader_is_name(reader, at + 2))
         at += 2;
     return at + 1;
 }
@@ -40,8 +35,8 @@ static size_t function_body(Reader *reader, size_t at, size_t end)
         Type type;
         bool is_dim3;
         start = reader_is_one_of(reader, name - 1, " ( , < ") ? name : start;
-        if (!is_name(reader, name) || !reader_is_one_of(reader, name + 1, " , ) = > [ ") ||
-            !(is_name(reader, name - 1) || reader_is_one_of(reader, name - 1, " * & > ")))
+        if (!reader_is_name(reader, name) || !reader_is_one_of(reader, name + 1, " , ) = > [ ") ||
+            !(reader_is_name(reader, name - 1) || reader_is_one_of(reader, name - 1, " * & > ")))
             continue;
         size_t words = start;
         if (!eval_type(reader, &words, &type, &is_dim3))
@@ -57,14 +52,14 @@ static void search(Reader *reader, size_t at, size_t end)
 {
     const size_t first = at;
     for (size_t header = end; at < end && !reader->failed; at++) {
-        header = reader_is(reader, at, "[") && !is_name(reader, at - 1) ? at : header;
+        header = reader_is(reader, at, "[") && !reader_is_name(reader, at - 1) ? at : header;
         if (reader_is(reader, at, "{") && header < at) {
             at = scope_run(reader, SCOPE_BRANCH, function_body, header, end) - 1; /* a lambda */
             header = end;
             continue;
         }
         c_launch_at(reader, at, end);
-        if (!is_name(reader, at) || reader_is_one_of(reader, at - 1, " . -> "))
+        if (!reader_is_name(reader, at) || reader_is_one_of(reader, at - 1, " . -> "))
             continue;
         const size_t after = path_end(reader, at);
         const bool address =
@@ -121,18 +116,18 @@ static bool declaration(Reader *reader, size_t at, size_t end)
         while (reader_is_one_of(reader, at, " const constexpr static ") ||
                reader_is(reader, at + 1, "::"))
             at += reader_is(reader, at + 1, "::") ? 2 : 1;
-        if (!is_name(reader, at) || reader_is_one_of(reader, at, " return else using ") ||
+        if (!reader_is_name(reader, at) || reader_is_one_of(reader, at, " return else using ") ||
             !reader_is_one_of(reader, at + 2, " = ; "))
             return false;
         type = TYPE_OF_LONG;
         at++;
     }
-    if (!is_name(reader, at) || at >= end ||
+    if (!reader_is_name(reader, at) || at >= end ||
         !(at + 1 == end || reader_is_one_of(reader, at + 1, " = , ( { [ ")))
         return false;
     for (size_t comma; at < end && !reader->failed; at = comma + 1) {
         comma = reader_find(reader, at, end, ",");
-        if (is_name(reader, at))
+        if (reader_is_name(reader, at))
             declarator(reader, at, comma, type, is_dim3);
     }
     return true;
@@ -141,7 +136,7 @@ static bool declaration(Reader *reader, size_t at, size_t end)
 static bool assignment(Reader *reader, size_t at, size_t end)
 {
     const size_t sign = path_end(reader, at);
-    if (!is_name(reader, at) || sign >= end ||
+    if (!reader_is_name(reader, at) || sign >= end ||
         !reader_is_one_of(reader, sign, ASSIGNMENTS "++ -- "))
         return false;
     const Token *where = reader_token(reader, at);
@@ -150,7 +145,7 @@ static bool assignment(Reader *reader, size_t at, size_t end)
     const bool steps = reader_is_one_of(reader, sign, " ++ -- ");
     const size_t first_use = reader->use_count;
     /* In `a.x = a.y = 16` both are set. */
-    const bool chained = is_name(reader, sign + 1) &&
+    const bool chained = reader_is_name(reader, sign + 1) &&
                          reader_is(reader, path_end(reader, sign + 1), "=") && reader_enter(reader);
     if (chained) {
         assignment(reader, sign + 1, end);
@@ -178,7 +173,7 @@ static void simple(Reader *reader, size_t at, size_t end)
     if (declaration(reader, at, end))
         return;
     for (size_t comma; at < end && !reader->failed; at = comma + 1) {
-        const bool listed = is_name(reader, at) &&
+        const bool listed = reader_is_name(reader, at) &&
                             reader_is_one_of(reader, path_end(reader, at), ASSIGNMENTS) &&
                             reader_find(reader, at, end, "<<<") == end;
         comma = listed ? reader_find(reader, at, end, ",") : end;
@@ -195,11 +190,11 @@ static bool starts_afresh(Reader *reader, size_t at)
     size_t words = at;
     Type type;
     bool is_dim3;
-    if (!reader_token(reader, at)->starts_line || !is_name(reader, at) ||
+    if (!reader_token(reader, at)->starts_line || !reader_is_name(reader, at) ||
         reader_is_one_of(reader, at - 1, " , const static constexpr unsigned int dim3 "))
         return false;
     if (eval_type(reader, &words, &type, &is_dim3))
-        return is_name(reader, words) &&
+        return reader_is_name(reader, words) &&
                (is_dim3 || reader_is_one_of(reader, words + 1, " = , ; "));
     return reader_is_one_of(reader, at, " if for while ") ||
            (!reader_is(reader, at - 1, "=") &&
@@ -215,9 +210,9 @@ static size_t statement_end(Reader *reader, size_t at, size_t end)
         Type type;
         bool is_dim3;
         const bool opens = reader_is(reader, at, "{");
-        const bool initialises =
-            opens && (assigns || (eval_type(reader, &words, &type, &is_dim3) &&
-                                  is_name(reader, at - 1) && !reader_is(reader, at - 2, ")")));
+        const bool initialises = opens && (assigns || (eval_type(reader, &words, &type, &is_dim3) &&
+                                                       reader_is_name(reader, at - 1) &&
+                                                       !reader_is(reader, at - 2, ")")));
         if (reader_is_one_of(reader, at, " ; } ") || (opens && !initialises) ||
             (at > first && starts_afresh(reader, at)))
             return at;

@@ -134,12 +134,8 @@ Value eval_list(Reader *reader, size_t at, size_t end)
 Value eval_dim3(Reader *reader, size_t open)
 {
     const size_t close = reader_skip(reader, open) - 1;
-    Value value = open + 1 < close ? eval_list(reader, open + 1, close)
-                                   : scalar(value_integer(1, TYPE_OF_DIM));
-    for (int axis = value.count ? value.count : 1; axis < 3; axis++)
-        value.at[axis] = value_integer(1, TYPE_OF_DIM);
-    value.count = value.count > 3 ? value.count : 3;
-    return value;
+    return value_as_dim3(open + 1 < close ? eval_list(reader, open + 1, close)
+                                          : scalar(value_integer(1, TYPE_OF_DIM)));
 }
 
 static Value read_brackets(Reader *reader)
@@ -317,7 +313,7 @@ static Value choose(const Value *condition, const Value *yes, const Value *no)
     return chosen;
 }
 
-Value eval_next(Reader *reader)
+static Value read_expression(Reader *reader)
 {
     if (next_is(reader, "lambda")) {
         const Value lambda = {.count = 4, .lambda = (int)reader->at};
@@ -330,8 +326,9 @@ Value eval_next(Reader *reader)
         return first;
     if (!reader_enter(reader))
         return garbled(reader);
-    const Value second = eval_next(reader);
-    const Value third = take(reader, ternary ? ":" : "else") ? eval_next(reader) : garbled(reader);
+    const Value second = read_expression(reader);
+    const Value third =
+        take(reader, ternary ? ":" : "else") ? read_expression(reader) : garbled(reader);
     reader_leave(reader);
     return ternary ? choose(&first, &second, &third) : choose(&second, &first, &third);
 }
@@ -345,7 +342,7 @@ Value eval_range(Reader *reader, size_t at, size_t end)
     reader->at = at;
     reader->end = end;
     reader->garbled = false;
-    Value value = eval_next(reader);
+    Value value = read_expression(reader);
     if (reader->garbled || reader->at != end) {
         reader->use_count = first_use;
         value = scope_value(reader, reader_symbol_of(reader, at, end), reader_token(reader, at));

@@ -100,8 +100,7 @@ static size_t read_token(Language language, const char *at, Token *token)
     } else {
         length = language != LANGUAGE_C && at[0] == '*' && at[1] == '*' ? 2 : 1;
         for (size_t i = 0; i < COUNT_OF(signs); i++)
-            if (*at == *signs[i] && strlen(signs[i]) > length &&
-                strncmp(at, signs[i], strlen(signs[i])) == 0)
+            if (*at == *signs[i] && strlen(signs[i]) > length && util_starts(at, signs[i]))
                 length = strlen(signs[i]);
     }
     token->length = (uint32_t)length;

@@ -164,7 +164,7 @@ static void define(Expander *expander, size_t name, size_t end)
         while (macro.body < end && !is(&input[macro.body - 1], ")"))
             macro.body++;
     }
-    Trace trace = {
+    Derived derived = {
         reader_symbol(reader, input[name].text, input[name].length),
         input[name].line,
         {macro.body < end ? input[macro.body].start : 0, macro.body < end ? input[end - 1].end : 0},
@@ -173,14 +173,14 @@ static void define(Expander *expander, size_t name, size_t end)
     /* Its value is for the derivation; a use of it is computed where it stands. */
     if (!macro.parameters && macro.body < end && end - macro.body < 64) {
         const Value value = evaluate(expander, input, macro.body, end);
-        trace.value = value_is_known(&value) ? value_text(&value) : (Label){""};
+        derived.value = value_is_known(&value) ? value_text(&value) : (Label){""};
         if (watched && is(&input[name], watched) && value.at[0].type.kind == NUMBER_INTEGER) {
             reader->findings->has_watched = true;
             reader->findings->watched = value.at[0].value;
         }
     }
-    trace.end_use = trace.first_use;
-    macro.step = reader_trace(reader, trace);
+    derived.end_use = derived.first_use;
+    macro.step = reader_derive(reader, derived);
     symbol_of(expander, &input[name])->macro = (int)expander->macro_count;
     APPEND(expander->macros, expander->macro_count, macro);
 }

@@ -5,11 +5,6 @@
 
 #define ASSIGNMENTS " = += -= *= /= //= %= **= <<= >>= &= |= ^= "
 
-static bool is_name(Reader *reader, size_t at)
-{
-    return reader_token(reader, at)->kind == TOKEN_NAME;
-}
-
 static size_t line_end(Reader *reader, size_t at, size_t end)
 {
     do
@@ -23,7 +18,7 @@ static void lose_names(Reader *reader, size_t at, size_t end, const char *why)
 {
     for (; at < end && !reader->failed; at++) {
         const int symbol = reader_symbol_of(reader, at, at + 1);
-        if (!is_name(reader, at) || reader_is(reader, at - 1, "."))
+        if (!reader_is_name(reader, at) || reader_is(reader, at - 1, "."))
             continue;
         if (!reader->symbols[symbol].binding)
             scope_declare(reader, symbol, (Type){0}, false, why, reader_token(reader, at));
@@ -34,9 +29,10 @@ static void lose_names(Reader *reader, size_t at, size_t end, const char *why)
 
 static bool is_path(Reader *reader, size_t at, size_t end)
 {
-    while (at + 1 < end && is_name(reader, at) && reader_is(reader, at + 1, "."))
+    while (at + 1 < end && reader_is_name(reader, at) && reader_is(reader, at + 1, "."))
         at += 2;
-    return is_name(reader, at) && (at + 1 == end || reader_is_one_of(reader, at + 1, " : :: "));
+    return reader_is_name(reader, at) &&
+           (at + 1 == end || reader_is_one_of(reader, at + 1, " : :: "));
 }
 
 static void assign_one(Reader *reader, size_t at, size_t end, Value value, Span text,
@@ -121,7 +117,7 @@ static void declare_parameters(Reader *reader, size_t open)
     const size_t close = reader_skip(reader, open) - 1;
     for (size_t at = open + 1; at < close && !reader->failed;
          at = reader_find(reader, at, close, ",") + 1)
-        if (is_name(reader, at))
+        if (reader_is_name(reader, at))
             scope_declare(reader, reader_symbol_of(reader, at, at + 1), (Type){0}, false,
                           "is a parameter", reader_token(reader, at));
 }

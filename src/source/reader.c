@@ -62,6 +62,11 @@ bool reader_is_one_of(Reader *reader, size_t at, const char *words)
     return false;
 }
 
+bool reader_is_name(Reader *reader, size_t at)
+{
+    return reader_token(reader, at)->kind == TOKEN_NAME;
+}
+
 size_t reader_skip(Reader *reader, size_t at)
 {
     const int partner = reader_token(reader, at)->partner;
@@ -100,9 +105,8 @@ int reader_symbol(Reader *reader, const char *name, size_t length)
     int *slot = slot_of(reader, name, length);
     if (*slot == 0) {
         *slot = (int)reader->symbol_count;
-        char *copy = memcpy(util_resize(NULL, length + 1), name, length);
-        copy[length] = '\0';
-        APPEND(reader->symbols, reader->symbol_count, (Symbol){.name = copy});
+        APPEND(reader->symbols, reader->symbol_count,
+               (Symbol){.name = util_duplicate(name, length)});
     }
     return *slot;
 }
@@ -129,12 +133,12 @@ bool reader_region_holds(const Reader *reader, int defined, int used)
     return used == defined;
 }
 
-int reader_trace(Reader *reader, Trace trace)
+int reader_derive(Reader *reader, Derived derived)
 {
     if (reader->muted)
         return 0;
-    APPEND(reader->traces, reader->trace_count, trace);
-    return (int)reader->trace_count - 1;
+    APPEND(reader->derived, reader->derived_count, derived);
+    return (int)reader->derived_count - 1;
 }
 
 void reader_use(Reader *reader, int step)

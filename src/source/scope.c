@@ -25,8 +25,8 @@ static Value ask(Reader *reader, int symbol, Type type, const char *why, int lin
         value.at[0] = value_convert(value_integer(let->value, own), type);
     }
     reader_use(reader,
-               reader_trace(reader, (Trace){symbol, let ? 0 : line, .value = value_text(&value),
-                                            .why = let ? NULL : why}));
+               reader_derive(reader, (Derived){symbol, let ? 0 : line, .value = value_text(&value),
+                                               .why = let ? NULL : why}));
     return value;
 }
 
@@ -102,25 +102,17 @@ static Binding *target_of(Reader *reader, int symbol, const Token *where)
     return binding;
 }
 
-static Value as_dim3(Value value)
-{
-    for (int axis = value.count ? value.count : 1; axis < 3; axis++)
-        value.at[axis] = value_integer(1, TYPE_OF_DIM);
-    value.count = value.count > 3 ? value.count : 3;
-    return value;
-}
-
 /* For `n = atoi(argv[1])` it is better to ask for n. */
 static bool is_opaque(const Reader *reader, const Value *value, size_t first_use)
 {
     if (reader->muted || value_is_known(value) || value->count)
         return false;
     for (size_t i = first_use; i < reader->use_count; i++) {
-        const Trace *trace = &reader->traces[reader->uses[i]];
-        if (trace->value.s[0] == '?' && !trace->why)
+        const Derived *derived = &reader->derived[reader->uses[i]];
+        if (derived->value.s[0] == '?' && !derived->why)
             return false;
-        if (trace->why && (!strpbrk(reader->symbols[trace->symbol].name, "([") ||
-                           reader->use_count - first_use > 1))
+        if (derived->why && (!strpbrk(reader->symbols[derived->symbol].name, "([") ||
+                             reader->use_count - first_use > 1))
             return false;
     }
     return true;
@@ -134,15 +126,15 @@ void scope_assign(Reader *reader, int symbol, int axis, Value value, Span text, 
     if (axis != ALL_AXES) {
         /* A dim3 that the text does not declare starts as dim3 does. */
         const bool fresh = reader->symbols[symbol].binding == 0;
-        value = as_dim3(fresh ? (Value){.at = {value_integer(1, TYPE_OF_DIM)}}
-                              : scope_value(reader, symbol, where));
+        value = value_as_dim3(fresh ? (Value){.at = {value_integer(1, TYPE_OF_DIM)}}
+                                    : scope_value(reader, symbol, where));
         value.at[axis] = given.count ? (Number){0} : given.at[0];
         value.comma = false;
     }
     Binding *binding = target_of(reader, symbol, where);
     binding->is_dim3 |= axis != ALL_AXES;
     if (binding->is_dim3)
-        value = as_dim3(value);
+        value = value_as_dim3(value);
     else if (!value.count)
         value.at[0] = value_convert(value.at[0], binding->type);
     if (reader->language == LANGUAGE_C && binding->type.kind == NUMBER_UNKNOWN && !value.count &&
@@ -155,15 +147,15 @@ void scope_assign(Reader *reader, int symbol, int axis, Value value, Span text, 
                 axis == ALL_AXES ? "" : ".",
                 axis == ALL_AXES ? "" : (char[]){(char)('x' + axis), '\0'});
     if (!reader->muted) {
-        const Trace trace = {reader_symbol(reader, name, strlen(name)),
-                             where->line,
-                             text,
-                             value_text(axis == ALL_AXES ? &value : &given),
-                             NULL,
-                             first_use,
-                             reader->use_count,
-                             0};
-        binding->step = reader_trace(reader, trace);
+        const Derived derived = {reader_symbol(reader, name, strlen(name)),
+                                 where->line,
+                                 text,
+                                 value_text(axis == ALL_AXES ? &value : &given),
+                                 NULL,
+                                 first_use,
+                                 reader->use_count,
+                                 0};
+        binding->step = reader_derive(reader, derived);
     }
 }
 

@@ -13,21 +13,22 @@ Site sighting_start(Reader *reader, int kernel, const Token *where)
     return (Site){kernel, where, reader->use_count, .given = 0};
 }
 
-static int trace_setting(Reader *reader, SettingId id, const Value *value, size_t at, size_t end,
-                         size_t first_use)
+static int derive_setting(Reader *reader, SettingId id, const Value *value, size_t at, size_t end,
+                          size_t first_use)
 {
     const Token *first = reader_token(reader, at);
     const char *key = setting_table[id].key;
     const bool own_name = end == at + 1 && reader_is(reader, at, key);
-    return reader_trace(reader, (Trace){own_name ? 0 : reader_symbol(reader, key, strlen(key)),
-                                        first->line,
-                                        {first->start, end > at ? reader_token(reader, end - 1)->end
-                                                                : first->start},
-                                        value_text(value),
-                                        NULL,
-                                        first_use,
-                                        reader->use_count,
-                                        0});
+    return reader_derive(
+        reader,
+        (Derived){own_name ? 0 : reader_symbol(reader, key, strlen(key)),
+                  first->line,
+                  {first->start, end > at ? reader_token(reader, end - 1)->end : first->start},
+                  value_text(value),
+                  NULL,
+                  first_use,
+                  reader->use_count,
+                  0});
 }
 
 void sighting_set(Reader *reader, Site *site, SettingId id, Value value, size_t at, size_t end)
@@ -35,7 +36,7 @@ void sighting_set(Reader *reader, Site *site, SettingId id, Value value, size_t 
     site->values[id] = value;
     site->given |= SETTING_BIT(id);
     const size_t first_use = site->first_use;
-    reader_use(reader, trace_setting(reader, id, &value, at, end, first_use));
+    reader_use(reader, derive_setting(reader, id, &value, at, end, first_use));
 }
 
 void sighting_read(Reader *reader, Site *site, SettingId id, size_t at, size_t end)
@@ -48,7 +49,7 @@ void sighting_attribute(Reader *reader, int kernel, SettingId id, Value value, s
 {
     if (reader->muted)
         return;
-    const int step = trace_setting(reader, id, &value, at, end, first_use);
+    const int step = derive_setting(reader, id, &value, at, end, first_use);
     Symbol *symbol = &reader->symbols[kernel];
     reader->work += 10000; /* these are large */
     if (!symbol->attributes)
@@ -67,13 +68,13 @@ static size_t gather_steps(Reader *reader, const Site *site, int **steps)
 {
     const size_t mark = reader->findings->count + 1;
     size_t count = 0;
-    Trace from = {.first_use = site->first_use, .end_use = reader->use_count};
-    for (size_t next = 0;; from = reader->traces[(*steps)[next++]]) {
+    Derived from = {.first_use = site->first_use, .end_use = reader->use_count};
+    for (size_t next = 0;; from = reader->derived[(*steps)[next++]]) {
         reader->work += (int64_t)(from.end_use - from.first_use);
         for (size_t i = from.first_use; i < from.end_use; i++) {
-            if (reader->traces[reader->uses[i]].seen != mark)
+            if (reader->derived[reader->uses[i]].seen != mark)
                 APPEND(*steps, count, reader->uses[i]);
-            reader->traces[reader->uses[i]].seen = mark;
+            reader->derived[reader->uses[i]].seen = mark;
         }
         if (next == count)
             break;
@@ -83,25 +84,24 @@ static size_t gather_steps(Reader *reader, const Site *site, int **steps)
     return count;
 }
 
-static void write_step(const Reader *reader, const Trace *trace, Text *derivation)
+static void write_step(const Reader *reader, const Derived *derived, Text *derivation)
 {
     Text line = {0};
-    const char *name = reader->symbols[trace->symbol].name;
-    const char *text = reader->source->text + trace->text.start;
+    const char *name = reader->symbols[derived->symbol].name;
+    const char *text = reader->source->text + derived->text.start;
     /* As in dim3 block(16, 16). */
-    const bool constructs = trace->text.end > trace->text.start + strlen(name) &&
-                            strncmp(text, name, strlen(name)) == 0 &&
-                            strchr("({", text[strlen(name)]);
-    text_format(&line, constructs ? "%d\t" : "%d\t%s = ", trace->line, name);
+    const bool constructs = derived->text.end > derived->text.start + strlen(name) &&
+                            util_starts(text, name) && strchr("({", text[strlen(name)]);
+    text_format(&line, constructs ? "%d\t" : "%d\t%s = ", derived->line, name);
     const size_t start = line.length;
-    for (size_t at = trace->text.start; at < trace->text.end && line.length < start + TEXT_LIMIT;
-         at++) {
+    for (size_t at = derived->text.start;
+         at < derived->text.end && line.length < start + TEXT_LIMIT; at++) {
         const char c = reader->source->text[at];
         if (!isspace((unsigned char)c) || line.data[line.length - 1] != ' ')
             text_add_bytes(&line, isspace((unsigned char)c) ? " " : &c, 1);
     }
-    if (trace->value.s[0] && strcmp(line.data + start, trace->value.s) != 0)
-        text_format(&line, "%s%s", line.length > start ? " = " : "", trace->value.s);
+    if (derived->value.s[0] && strcmp(line.data + start, derived->value.s) != 0)
+        text_format(&line, "%s%s", line.length > start ? " = " : "", derived->value.s);
     text_add(&line, "\n");
     if (!strstr(text_string(derivation), line.data))
         text_add(derivation, line.data);
@@ -126,11 +126,12 @@ static void derive(Reader *reader, const Site *site, Sighting *sighting, bool kn
     int *steps = NULL;
     const size_t count = gather_steps(reader, site, &steps);
     for (size_t i = 0; i < count; i++) {
-        const Trace *trace = &reader->traces[steps[i]];
-        if (trace->why && !known)
-            add_missing(sighting, reader->symbols[trace->symbol].name, trace->why, trace->line);
-        else if (!trace->why && trace->symbol && count - i <= DERIVATION_LIMIT)
-            write_step(reader, trace, &sighting->derivation);
+        const Derived *derived = &reader->derived[steps[i]];
+        if (derived->why && !known)
+            add_missing(sighting, reader->symbols[derived->symbol].name, derived->why,
+                        derived->line);
+        else if (!derived->why && derived->symbol && count - i <= DERIVATION_LIMIT)
+            write_step(reader, derived, &sighting->derivation);
     }
     if (!known && sighting->missing_count == 0)
         add_missing(sighting, "", "its arithmetic is undefined, or gives no number", 0);

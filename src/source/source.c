@@ -16,7 +16,7 @@ static void release(Reader *reader)
     free(reader->region_parents);
     free(reader->bindings);
     free(reader->assigned);
-    free(reader->traces);
+    free(reader->derived);
     free(reader->uses);
 }
 
@@ -27,7 +27,7 @@ bool source_read(const Source *source, Findings *findings, Problem *problem)
     /* In each of these, index 0 means "none". */
     APPEND(reader.symbols, reader.symbol_count, (Symbol){0});
     APPEND(reader.bindings, reader.binding_count, (Binding){0});
-    APPEND(reader.traces, reader.trace_count, (Trace){0});
+    APPEND(reader.derived, reader.derived_count, (Derived){0});
     APPEND(reader.region_parents, reader.region_count, 0);
     reader.has_stride_loop = strstr(source->text, "gridDim") || strstr(source->text, "gridsize") ||
                              strstr(source->text, "num_programs");

@@ -80,12 +80,6 @@ Type value_common_type(Number left, Number right)
     return a.is_unsigned ? a : b;
 }
 
-static Wide times(Wide a, Wide b)
-{
-    const Wide size = number_times(magnitude(a), magnitude(b));
-    return (a < 0) == (b < 0) ? size : -size;
-}
-
 static bool is(const char *sign, const char *text)
 {
     return strcmp(sign, text) == 0;
@@ -135,11 +129,11 @@ static Number shift(const char *sign, Number left, Number right)
         return unknown;
     const Wide factor = (Wide)1 << right.value;
     const bool leftwards = sign[0] == '<';
-    Number result =
-        value_integer(!leftwards ? left.value >> right.value : times(left.value, factor), type);
+    Number result = value_integer(
+        !leftwards ? left.value >> right.value : number_signed_times(left.value, factor), type);
     if (leftwards && type.bits)
         result.value = wrap((UnsignedWide)left.value << right.value, type);
-    result.exact = leftwards ? times(left.exact, factor) : left.exact >> right.value;
+    result.exact = leftwards ? number_signed_times(left.exact, factor) : left.exact >> right.value;
     return result;
 }
 
@@ -151,7 +145,7 @@ static Number integer_binary(const char *sign, Number left, Number right, Type t
     if (is(sign, "**")) {
         Wide power = 1;
         for (Wide i = 0; i < b && i < 128; i++)
-            power = times(power, a);
+            power = number_signed_times(power, a);
         return b < 0 || b > 127 ? unknown : value_integer(power, type);
     }
     switch (sign[0]) {
@@ -162,7 +156,7 @@ static Number integer_binary(const char *sign, Number left, Number right, Type t
         result.value = wrap((UnsignedWide)(sign[0] == '+' ? a + b : a - b), type);
         return result;
     case '*':
-        result = value_integer(times(left.exact, right.exact), type);
+        result = value_integer(number_signed_times(left.exact, right.exact), type);
         result.value = type.bits ? wrap((UnsignedWide)a * (UnsignedWide)b, type) : result.exact;
         return result;
     case '/':
@@ -177,7 +171,7 @@ static Number integer_binary(const char *sign, Number left, Number right, Type t
 }
 
 /* Tells n / 16, which loses elements, from (n + 15) / 16 and n / 16 + 1, which do not. */
-static void trace_sharing(Number *result, const char *sign, Number left, Number right)
+static void note_sharing(Number *result, const char *sign, Number left, Number right)
 {
     const Wide top = (Wide)value_as_real(left);
     const Wide bottom = (Wide)value_as_real(right);
@@ -218,7 +212,7 @@ Number value_binary(const char *sign, Number left, Number right)
     Number result = type.kind == NUMBER_REAL ? real_binary(sign, a.real, b.real, type.bits)
                                              : integer_binary(sign, left, right, type);
     if (result.type.kind != NUMBER_UNKNOWN)
-        trace_sharing(&result, sign, left, right);
+        note_sharing(&result, sign, left, right);
     return result;
 }
 
@@ -264,4 +258,12 @@ Label value_text(const Value *value)
                     i ? " × " : "", part.s);
     }
     return label;
+}
+
+Value value_as_dim3(Value value)
+{
+    for (int axis = value.count ? value.count : 1; axis < 3; axis++)
+        value.at[axis] = value_integer(1, TYPE_OF_DIM);
+    value.count = value.count > 3 ? value.count : 3;
+    return value;
 }

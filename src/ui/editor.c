@@ -2,7 +2,7 @@
 #include "cuwhy/ui/editor.h"
 
 #include "cuwhy/commands/complete.h"
-#include "cuwhy/commands/files.h"
+#include "cuwhy/session/files.h"
 
 #include <fcntl.h>
 #include <stdio.h>

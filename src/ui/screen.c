@@ -6,7 +6,7 @@
 
 #include "cuwhy/commands/dispatch.h"
 #include "cuwhy/commands/prompt.h"
-#include "cuwhy/commands/target.h"
+#include "cuwhy/session/target.h"
 #include "cuwhy/ui/editor.h"
 #include "cuwhy/ui/explorer.h"
 #include "cuwhy/ui/keys.h"

@@ -1,13 +1,13 @@
 /* The prompt gets its rows first; the panel, the header and the key bar give way in that order. */
 #include "cuwhy/ui/view.h"
 
-#include "cuwhy/commands/classroom.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/charts.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/limits.h"
 #include "cuwhy/report/map.h"
 #include "cuwhy/report/panel.h"
+#include "cuwhy/session/classroom.h"
 #include "cuwhy/ui/input.h"
 #include "cuwhy/ui/keys.h"
 

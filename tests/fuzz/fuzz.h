@@ -2,9 +2,9 @@
 #ifndef CUWHY_TESTS_FUZZ_FUZZ_H
 #define CUWHY_TESTS_FUZZ_FUZZ_H
 
-#include "cuwhy/commands/session.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/layout.h"
+#include "cuwhy/session/session.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "cuwhy/commands/dispatch.h"
-#include "cuwhy/commands/reading.h"
+#include "cuwhy/session/reading.h"
 
 #include <string.h>
 

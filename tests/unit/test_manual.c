@@ -1,10 +1,10 @@
 /* The manual has an entry for each row of the program's tables, and no more of them. */
 #include "support.h"
 
-#include "cuwhy/commands/files.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/model/experiment.h"
 #include "cuwhy/model/rules.h"
+#include "cuwhy/session/files.h"
 
 #include <string.h>
 

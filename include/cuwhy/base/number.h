@@ -26,11 +26,13 @@ static inline Wide number_max(Wide a, Wide b)
     return a > b ? a : b;
 }
 
-/* These three take values that are not negative. A product stops at WIDE_LIMIT. */
+/* These four take values that are not negative. A product stops at WIDE_LIMIT. */
 Wide number_times(Wide a, Wide b);
 Wide number_product(const Wide axes[3]);
 Wide number_divide_up(Wide value, Wide divisor);
 Wide number_round_up(Wide value, Wide unit);
+
+Wide number_signed_times(Wide a, Wide b);
 
 /* "1234". Never with separators, so that it can be typed back. */
 Label number_text(Wide value);

@@ -2,6 +2,7 @@
 #ifndef CUWHY_BASE_UTIL_H
 #define CUWHY_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,5 +30,10 @@ void util_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE
 
 /* Seconds on a clock that never goes back. */
 double util_now(void);
+
+bool util_starts(const char *text, const char *start);
+
+/* What follows the first `label` in `text`, or NULL. */
+const char *util_after(const char *text, const char *label);
 
 #endif

@@ -2,9 +2,29 @@
 #ifndef CUWHY_COMMANDS_CALL_H
 #define CUWHY_COMMANDS_CALL_H
 
-#include "cuwhy/commands/table.h"
+#include "cuwhy/parse/settings.h"
+#include "cuwhy/session/session.h"
+
+/* One use of a command. Its settings have been applied; its other words are here. */
+typedef struct {
+    Session *session;
+    const struct Command *command;
+    Line line;
+    const Word *words[WORD_LIMIT];
+    int count;
+    char *const *program; /* for `trace`: the arguments after --, which no line limits; or NULL */
+    Edits edits;
+    Launch before;
+    Problem problem; /* filled in by a command that returns 2 or 3 */
+} Call;
 
 /* Reads `call->line` and edits `state`, but not its GPU. An empty line leaves no command. */
 bool call_read(Call *call, const Lesson *lesson, State *state);
+
+/* Appends the command's words, with a space between. Returns their span in the line. */
+Span call_join(const Call *call, Text *text);
+
+/* Sets the problem at one word, or with -1 at the end of the line. Returns status 2. */
+Status call_refuse(Call *call, int word, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

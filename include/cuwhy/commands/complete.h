@@ -2,7 +2,7 @@
 #ifndef CUWHY_COMMANDS_COMPLETE_H
 #define CUWHY_COMMANDS_COMPLETE_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 /*
  * Appends each candidate for the last word of `line`, with a newline after it. A word starts after

@@ -2,7 +2,7 @@
 #ifndef CUWHY_COMMANDS_DISPATCH_H
 #define CUWHY_COMMANDS_DISPATCH_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 Status dispatch_line(Session *session, const char *text);
 

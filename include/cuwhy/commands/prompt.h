@@ -2,7 +2,7 @@
 #ifndef CUWHY_COMMANDS_PROMPT_H
 #define CUWHY_COMMANDS_PROMPT_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 void prompt_run(Session *session, const char *text);
 

@@ -2,7 +2,7 @@
 #ifndef CUWHY_COMMANDS_SCRIPT_H
 #define CUWHY_COMMANDS_SCRIPT_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 /* `name` is NULL for standard input. Returns the highest status met. */
 Status script_run_file(Session *session, int fd, const char *name);

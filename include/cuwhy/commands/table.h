@@ -2,21 +2,7 @@
 #ifndef CUWHY_COMMANDS_TABLE_H
 #define CUWHY_COMMANDS_TABLE_H
 
-#include "cuwhy/commands/session.h"
-#include "cuwhy/parse/settings.h"
-
-/* One use of a command. Its settings have been applied; its other words are here. */
-typedef struct {
-    Session *session;
-    const struct Command *command;
-    Line line;
-    const Word *words[WORD_LIMIT];
-    int count;
-    char *const *program; /* for `trace`: the arguments after --, which no line limits; or NULL */
-    Edits edits;
-    Launch before;
-    Problem problem; /* filled in by a command that returns 2 or 3 */
-} Call;
+#include "cuwhy/commands/call.h"
 
 /* What follows a command's name. */
 typedef enum {
@@ -55,12 +41,6 @@ extern const size_t command_count;
 
 /* Ignores case, and knows a few other names, such as exit. NULL if there is none. */
 const Command *command_find(const char *name);
-
-/* Appends the command's words, with a space between. Returns their span in the line. */
-Span call_join(const Call *call, Text *text);
-
-/* Sets the problem at one word, or with -1 at the end of the line. Returns status 2. */
-Status call_refuse(Call *call, int word, const char *format, ...) PRINTF_LIKE(3);
 
 /* Shows the verdict on the current launch. Returns whether it is sound. */
 bool check_show(Session *session, const char *command);

@@ -3,13 +3,13 @@
 #define CUWHY_DEVICE_CHECKUP_H
 
 #include "cuwhy/device/devices.h"
-#include "cuwhy/model/chart.h"
+#include "cuwhy/model/health.h"
 
 /* Looks for devices afresh, and adds a check for each stage that it reaches. Returns whether all
  * passed. */
 bool checkup_setup(Devices *devices, const Waiter *waiter, Checks *checks);
 
 /* In a worker of its own, which is stopped afterwards. It ends at the first failure. */
-void checkup_gpu(Devices *devices, const Gpu *gpu, const Waiter *waiter, GpuChart *chart);
+void checkup_gpu(Devices *devices, const Gpu *gpu, const Waiter *waiter, GpuHealth *card);
 
 #endif

@@ -29,6 +29,9 @@ typedef struct {
     FleetCard *cards;
     size_t host_count, card_count;
     char usual_driver[32];
+    long records, damaged; /* lines that could and could not be read */
+    long ranks;            /* that the launcher started */
+    int expected;          /* hosts, or 0 */
 } Fleet;
 
 void fleet_merge(Fleet *fleet);

@@ -2,6 +2,7 @@
 #ifndef CUWHY_MODEL_SETUP_H
 #define CUWHY_MODEL_SETUP_H
 
+#include "cuwhy/base/number.h"
 #include "cuwhy/protocol/messages.h"
 
 #include <stdbool.h>
@@ -31,6 +32,9 @@ void setup_reason(const SetupFacts *facts, char *reason, size_t size);
 
 /* "580.65.06" from the library's path, or empty. */
 const char *setup_library_version(const SetupFacts *facts);
+
+/* "13.0" for 13000. */
+Label setup_version_text(int64_t version);
 
 /* The entries of CUDA_VISIBLE_DEVICES. */
 int setup_visible_count(const SetupFacts *facts);

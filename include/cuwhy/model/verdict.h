@@ -96,7 +96,8 @@ typedef struct {
     int64_t max_block_threads;
     /* The block, cut down to each limit that it broke, so that one fault is not reported twice. */
     int64_t fitted_threads;
-    Occupancy occupancy; /* meaningful for a legal launch */
+    Wide threads_within_axes; /* the same, but only to the limit of each axis */
+    Occupancy occupancy;      /* meaningful for a legal launch */
     Coverage coverage;
 
     Refusal refusal;

@@ -1,26 +1,12 @@
-/* A line of input, split into words, and what can be wrong with it. */
+/* A line of input, split into words. */
 #ifndef CUWHY_PARSE_LINE_H
 #define CUWHY_PARSE_LINE_H
 
-#include "cuwhy/base/text.h"
+#include "cuwhy/parse/problem.h"
 
 #include <stdbool.h>
 
 enum { LINE_LIMIT = 4096, WORD_LIMIT = 256 };
-
-/* Why input was not understood. An empty span points at nothing. */
-typedef struct {
-    Span span;
-    char message[512];
-    char hint[512];
-} Problem;
-
-/* Always returns false, so that a parser can return it. */
-bool problem_set(Problem *problem, Span span, const char *format, ...) PRINTF_LIKE(3);
-void problem_hint(Problem *problem, const char *format, ...) PRINTF_LIKE(2);
-
-/* Hints at `name` unless it is NULL, and otherwise says `fallback`. */
-void problem_suggest(Problem *problem, const char *name, const char *fallback);
 
 typedef struct {
     Span span;        /* in Line.text */

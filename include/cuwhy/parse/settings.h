@@ -20,9 +20,6 @@ bool settings_start_at(const Line *line, int word);
 bool settings_read(const Line *line, int first, int end, Launch *launch, Edits *edits,
                    Problem *problem);
 
-/* Joins these words, less a leading `skip` bytes, into a name such as "RTX 4090". */
-void settings_read_gpu(const Line *line, int first, int end, size_t skip, Edits *edits);
-
 /* The key that a mistyped word is nearest to, or NULL. */
 const char *settings_nearest_key(const char *word);
 

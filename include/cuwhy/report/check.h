@@ -16,6 +16,9 @@ Style check_style(const Verdict *verdict);
 /* "LEGAL on Tesla T4 (CC 7.5, built-in profile)" */
 void check_write_headline(Doc *doc, const Verdict *verdict);
 
+/* The same with another first word. */
+void check_write_title(Doc *doc, Style style, const char *word, const Gpu *gpu);
+
 /* "error[rule]: message" */
 void check_write_finding_head(Doc *doc, const Finding *finding);
 

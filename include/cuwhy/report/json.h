@@ -7,6 +7,10 @@
 
 #include <jansson.h>
 
+/* Null for NULL, for empty text, and for UNKNOWN. */
+json_t *report_json_text(const char *text);
+json_t *report_json_number(int64_t number);
+
 /* A number, or beyond 64 signed bits a decimal string. */
 json_t *report_json_count(Wide count);
 json_t *report_json_axes(const Wide axes[3]);
@@ -18,6 +22,9 @@ json_t *report_json_launch(const Launch *launch);
 json_t *report_json_limits(const Gpu *gpu);
 
 json_t *report_json_check(const char *command, const Verdict *verdict, const Repair *repair);
+
+/* The same for a launch that is still to be judged. */
+json_t *report_json_judge(const char *command, const Gpu *gpu, const Launch *launch);
 
 /* The "run" member. */
 json_t *report_json_run(const Experiment *experiment);

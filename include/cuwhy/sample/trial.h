@@ -37,8 +37,6 @@ typedef struct {
 /* Writes each outcome to `fd`. Returns whether the process can take another trial. */
 bool trial_serve(const Backend *backend, const Trial *trial, int fd);
 
-bool trial_has_data(Kernel kernel);
-
 enum { TRIAL_REPEAT_LIMIT = 31 };
 
 /* Sorts them. */

@@ -32,7 +32,7 @@ typedef struct {
     const char *why;           /* it has no value, if it is a name to ask for */
     size_t first_use, end_use; /* in Reader.uses: the steps that it rests on */
     size_t seen;
-} Trace;
+} Derived;
 
 typedef struct {
     int symbol, shadowed; /* `shadowed` is a binding, or 0 */
@@ -93,8 +93,8 @@ typedef struct {
     int *assigned;         /* a log of the bindings that were set */
     size_t assigned_count;
 
-    Trace *traces;
-    size_t trace_count;
+    Derived *derived;
+    size_t derived_count;
     int *uses;
     size_t use_count;
 } Reader;
@@ -111,6 +111,8 @@ void reader_leave(Reader *reader);
 /* Past the last one, and after a failure, every token is TOKEN_END. */
 const Token *reader_token(Reader *reader, size_t at);
 bool reader_is(Reader *reader, size_t at, const char *text);
+
+bool reader_is_name(Reader *reader, size_t at);
 
 /* `words` is a list such as " if while ". */
 bool reader_is_one_of(Reader *reader, size_t at, const char *words);
@@ -129,7 +131,7 @@ int reader_symbol_of(Reader *reader, size_t at, size_t end);
 /* Whether what was defined in `defined` is certain in `used`. */
 bool reader_region_holds(const Reader *reader, int defined, int used);
 
-int reader_trace(Reader *reader, Trace trace);
+int reader_derive(Reader *reader, Derived derived);
 void reader_use(Reader *reader, int step);
 
 /* lexer.c */
@@ -140,9 +142,6 @@ void lexer_pair_brackets(Reader *reader);
 void macros_expand(Reader *reader);
 
 /* eval.c */
-
-/* One expression from `reader->at` on. */
-Value eval_next(Reader *reader);
 
 /* These tokens as one expression. If that cannot be followed, their text is a name to ask for. */
 Value eval_range(Reader *reader, size_t at, size_t end);

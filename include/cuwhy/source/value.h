@@ -60,4 +60,7 @@ Type value_common_type(Number left, Number right);
 bool value_is_known(const Value *value);
 Label value_text(const Value *value);
 
+/* With 1 for each axis that it lacks. */
+Value value_as_dim3(Value value);
+
 #endif

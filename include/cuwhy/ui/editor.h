@@ -2,7 +2,7 @@
 #ifndef CUWHY_UI_EDITOR_H
 #define CUWHY_UI_EDITOR_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 #define EDITOR_PROMPT "cuwhy> "
 

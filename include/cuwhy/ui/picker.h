@@ -2,7 +2,7 @@
 #ifndef CUWHY_UI_PICKER_H
 #define CUWHY_UI_PICKER_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 /* Takes over the screen. Returns whether a GPU was chosen. */
 bool picker_choose(const Session *session, const Launch *launch, Gpu *chosen);

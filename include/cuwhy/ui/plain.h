@@ -2,7 +2,7 @@
 #ifndef CUWHY_UI_PLAIN_H
 #define CUWHY_UI_PLAIN_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 void plain_run(Session *session);
 

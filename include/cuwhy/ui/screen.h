@@ -2,7 +2,7 @@
 #ifndef CUWHY_UI_SCREEN_H
 #define CUWHY_UI_SCREEN_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 /* Returns false at once on a terminal that cannot show it. */
 bool screen_run(Session *session, bool color);

@@ -2,7 +2,7 @@
 #ifndef CUWHY_UI_STREAM_H
 #define CUWHY_UI_STREAM_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 

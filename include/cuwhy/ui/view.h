@@ -2,7 +2,7 @@
 #ifndef CUWHY_UI_VIEW_H
 #define CUWHY_UI_VIEW_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 #include "cuwhy/ui/pager.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* A binary is handed over as an open file, so its name can never pass for an option. */
-#include "cuwhy/commands/tools.h"
+#include "cuwhy/session/tools.h"
 
 #include <fcntl.h>
 #include <signal.h>

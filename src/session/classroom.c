@@ -1,8 +1,8 @@
 /* Progress is kept in the XDG state folder; where that cannot be written, until cuwhy ends. */
-#include "cuwhy/commands/classroom.h"
+#include "cuwhy/session/classroom.h"
 
-#include "cuwhy/commands/files.h"
 #include "cuwhy/learn/progress.h"
+#include "cuwhy/session/files.h"
 
 #include <fcntl.h>
 #include <stdio.h>

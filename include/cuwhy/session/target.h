@@ -1,8 +1,8 @@
 /* From what follows gpu= to a GPU: a device, a built-in profile or a file. */
-#ifndef CUWHY_COMMANDS_TARGET_H
-#define CUWHY_COMMANDS_TARGET_H
+#ifndef CUWHY_SESSION_TARGET_H
+#define CUWHY_SESSION_TARGET_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 /* `span` is where the name stands in the line. */
 Status target_find(Session *session, const char *name, Span span, Gpu *gpu, Problem *problem);

@@ -1,6 +1,6 @@
 /* What may only mean that the card is busy is a warning; wrong results and lost data are failures.
  */
-#include "cuwhy/model/chart.h"
+#include "cuwhy/model/health.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,34 +24,34 @@ Grade checks_worst(const Checks *checks)
     return worst;
 }
 
-double chart_peak_gbps(const Health *health)
+double health_peak_gbps(const Health *health)
 {
     return 2 * (double)health->memory_khz * 1e3 * (double)health->bus_bits / 8 / 1e9;
 }
 
-void chart_judge_bandwidth(GpuChart *chart)
+void health_judge_bandwidth(GpuHealth *card)
 {
-    const double peak = chart_peak_gbps(&chart->health);
-    if (chart->gbps <= 0)
-        checks_add(&chart->checks, "bandwidth", GRADE_WARNING,
+    const double peak = health_peak_gbps(&card->health);
+    if (card->gbps <= 0)
+        checks_add(&card->checks, "bandwidth", GRADE_WARNING,
                    "not measured: the GPU has too little free memory");
     else if (peak <= 0)
-        checks_add(&chart->checks, "bandwidth", GRADE_FINE,
-                   "%.0f GB/s; the card gives no rated peak", chart->gbps);
+        checks_add(&card->checks, "bandwidth", GRADE_FINE,
+                   "%.0f GB/s; the card gives no rated peak", card->gbps);
     else
-        checks_add(&chart->checks, "bandwidth", chart->gbps < peak / 2 ? GRADE_WARNING : GRADE_FINE,
-                   "%.0f GB/s copying, %.0f%% of the rated %.0f", chart->gbps,
-                   100 * chart->gbps / peak, peak)
-            ->cure = chart->gbps < peak / 2
+        checks_add(&card->checks, "bandwidth", card->gbps < peak / 2 ? GRADE_WARNING : GRADE_FINE,
+                   "%.0f GB/s copying, %.0f%% of the rated %.0f", card->gbps,
+                   100 * card->gbps / peak, peak)
+            ->cure = card->gbps < peak / 2
                          ? "a busy or shared card is slow too; try again when it is idle"
                          : NULL;
 }
 
-void chart_judge_health(GpuChart *chart)
+void health_judge_nvml(GpuHealth *card)
 {
     enum { POWER_CAP = 0x4, SLOWDOWN = 0x8 | 0x80, THERMAL = 0x20 | 0x40 };
-    const Health *health = &chart->health;
-    Checks *checks = &chart->checks;
+    const Health *health = &card->health;
+    Checks *checks = &card->checks;
     if (!health->has_nvml) {
         checks_add(checks, "NVML", GRADE_FINE,
                    "not available, so ECC, throttling and MIG were not looked at");

@@ -1,6 +1,6 @@
 /* The two outside programs that reading uses. Neither goes through a shell. */
-#ifndef CUWHY_COMMANDS_TOOLS_H
-#define CUWHY_COMMANDS_TOOLS_H
+#ifndef CUWHY_SESSION_TOOLS_H
+#define CUWHY_SESSION_TOOLS_H
 
 #include "cuwhy/paste/kernels.h"
 

@@ -1,8 +1,8 @@
 /* Judges and shows all that was found in some text, and keeps what later commands need. */
-#ifndef CUWHY_COMMANDS_READING_H
-#define CUWHY_COMMANDS_READING_H
+#ifndef CUWHY_SESSION_READING_H
+#define CUWHY_SESSION_READING_H
 
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 typedef struct {
     Session *session;
@@ -32,5 +32,13 @@ Status reading_repeat(Session *session, Problem *problem);
 bool reading_try_text(Session *session, const char *text);
 
 void reading_refuse_empty(Problem *problem, const char *file);
+
+/* The rest is for reading.c and reading_trace.c alone. */
+void reading_note_status(Reading *reading, Status status);
+void reading_show_part(Reading *reading);
+void reading_release_held(Reading *reading);
+void reading_add_member(Reading *reading, const char *key, json_t *value);
+void reading_take_traced_gpu(Session *session, const TraceLog *log);
+void reading_show_trace(Reading *reading, const TraceLog *log);
 
 #endif

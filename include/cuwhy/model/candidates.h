@@ -1,11 +1,11 @@
 /* The launches that `sweep` measures. */
-#ifndef CUWHY_MODEL_SHAPES_H
-#define CUWHY_MODEL_SHAPES_H
+#ifndef CUWHY_MODEL_CANDIDATES_H
+#define CUWHY_MODEL_CANDIDATES_H
 
 #include "cuwhy/model/verdict.h"
 #include "cuwhy/protocol/messages.h"
 
-enum { SHAPE_LIMIT = 64 };
+enum { CANDIDATE_LIMIT = 64 };
 
 typedef struct {
     const char *mapping; /* "direct", "z walk", "16 bytes" or "16 B + z walk" */
@@ -13,11 +13,11 @@ typedef struct {
 } Candidate;
 
 /* Each is sound on this GPU, and covers `data`. Returns how many it wrote. */
-int shapes_list(const Gpu *gpu, Kernel kernel, const Launch *data,
-                Candidate candidates[SHAPE_LIMIT]);
+int candidates_list(const Gpu *gpu, Kernel kernel, const Launch *data,
+                    Candidate candidates[CANDIDATE_LIMIT]);
 
 /* A launch of the wide kernel with this block, in which a thread takes `layers` layers. */
-Launch shapes_wide(const Gpu *gpu, Kernel kernel, const Launch *data, const Wide block[3],
-                   Wide layers);
+Launch candidates_wide(const Gpu *gpu, Kernel kernel, const Launch *data, const Wide block[3],
+                       Wide layers);
 
 #endif

@@ -1,5 +1,5 @@
 /* A few poor shapes are among them on purpose, since the contrast is the lesson. */
-#include "cuwhy/model/shapes.h"
+#include "cuwhy/model/candidates.h"
 
 #include "cuwhy/base/util.h"
 
@@ -32,8 +32,8 @@ static Wide pieces_of(Kernel kernel, const Launch *data)
     return number_divide_up(data->size[0] * bytes, 16) + (launch_pitch(data) * bytes % 16 != 0);
 }
 
-Launch shapes_wide(const Gpu *gpu, Kernel kernel, const Launch *data, const Wide block[3],
-                   Wide layers)
+Launch candidates_wide(const Gpu *gpu, Kernel kernel, const Launch *data, const Wide block[3],
+                       Wide layers)
 {
     Launch launch = lay_out(gpu, data, block, pieces_of(kernel, data), layers);
     launch_set(&launch, SET_INDEX, INDEX_STRIDE);
@@ -49,8 +49,8 @@ static bool is_new(const Candidate *candidates, int count, const Launch *launch)
     return true;
 }
 
-int shapes_list(const Gpu *gpu, Kernel kernel, const Launch *data,
-                Candidate candidates[SHAPE_LIMIT])
+int candidates_list(const Gpu *gpu, Kernel kernel, const Launch *data,
+                    Candidate candidates[CANDIDATE_LIMIT])
 {
     /* An x of 0 is a whole row of pieces. */
     static const struct {
@@ -73,7 +73,7 @@ int shapes_list(const Gpu *gpu, Kernel kernel, const Launch *data,
                            : number_min(number_round_up(pieces_of(kernel, data), WARP_SIZE), 256);
         const Wide block[3] = {flat ? x * shapes[i].y : x, flat ? 1 : shapes[i].y, 1};
         const Wide layers = number_min(shapes[i].layers, data->size[2]);
-        const Launch launch = shapes[i].wide ? shapes_wide(gpu, kernel, data, block, layers)
+        const Launch launch = shapes[i].wide ? candidates_wide(gpu, kernel, data, block, layers)
                                              : lay_out(gpu, data, block, data->size[0], layers);
         static const char *const mappings[2][2] = {{"direct", "z walk"},
                                                    {"16 bytes", "16 B + z walk"}};

@@ -1,5 +1,5 @@
 /* Output goes through here, so that `save` sees exactly what the user saw. */
-#include "cuwhy/commands/session.h"
+#include "cuwhy/session/session.h"
 
 #include "cuwhy/report/layout.h"
 

@@ -1,5 +1,5 @@
 /* The forms in which people write dimensions, sizes, switches, times and build targets. */
-#include "cuwhy/parse/value.h"
+#include "cuwhy/parse/forms.h"
 
 #include "cuwhy/parse/names.h"
 
@@ -212,7 +212,7 @@ static bool read_arch(Scan *scan, ArchList *list)
     return true;
 }
 
-bool value_read(Scan *scan, Part part, Launch *launch)
+bool forms_read(Scan *scan, Part part, Launch *launch)
 {
     const Setting *setting = &setting_table[part.setting];
     Scan none = *scan;

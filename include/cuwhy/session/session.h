@@ -1,6 +1,6 @@
 /* What lasts from one line to the next, and how results leave. */
-#ifndef CUWHY_COMMANDS_SESSION_H
-#define CUWHY_COMMANDS_SESSION_H
+#ifndef CUWHY_SESSION_SESSION_H
+#define CUWHY_SESSION_SESSION_H
 
 #include "cuwhy/device/devices.h"
 #include "cuwhy/learn/course.h"

@@ -1,9 +1,9 @@
 /* The open course and lesson: starting one, marking answers, and remembering passes. */
-#ifndef CUWHY_COMMANDS_CLASSROOM_H
-#define CUWHY_COMMANDS_CLASSROOM_H
+#ifndef CUWHY_SESSION_CLASSROOM_H
+#define CUWHY_SESSION_CLASSROOM_H
 
-#include "cuwhy/commands/session.h"
 #include "cuwhy/model/verdict.h"
+#include "cuwhy/session/session.h"
 
 /* With NULL it leaves the open lesson. */
 void classroom_open(Session *session, const Lesson *lesson);

@@ -1,6 +1,6 @@
 /* Files as users name them. */
-#ifndef CUWHY_COMMANDS_FILES_H
-#define CUWHY_COMMANDS_FILES_H
+#ifndef CUWHY_SESSION_FILES_H
+#define CUWHY_SESSION_FILES_H
 
 #include "cuwhy/parse/line.h"
 

@@ -1,25 +1,24 @@
 /* The GPUs of a text are taken first and its kernels next, so that its launches are judged with
  * both. */
-#include "cuwhy/commands/reading.h"
+#include "cuwhy/session/reading.h"
 
-#include "cuwhy/commands/target.h"
-#include "cuwhy/commands/tools.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/limits.h"
 #include "cuwhy/report/reading.h"
-#include "cuwhy/report/trace.h"
+#include "cuwhy/session/target.h"
+#include "cuwhy/session/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void note_status(Reading *reading, Status status)
+void reading_note_status(Reading *reading, Status status)
 {
     reading->status = status > reading->status ? status : reading->status;
 }
 
-static void show_part(Reading *reading)
+void reading_show_part(Reading *reading)
 {
     if (reading->session->json)
         doc_clear(&reading->session->doc);
@@ -34,7 +33,7 @@ static Doc *start_part(Reading *reading)
     return &reading->session->doc;
 }
 
-static void release_held(Reading *reading)
+void reading_release_held(Reading *reading)
 {
     if (reading->held && !reading->silent)
         session_show_json(reading->session, reading->held);
@@ -43,7 +42,7 @@ static void release_held(Reading *reading)
     reading->held = NULL;
 }
 
-static void add_member(Reading *reading, const char *key, json_t *value)
+void reading_add_member(Reading *reading, const char *key, json_t *value)
 {
     if (!reading->held)
         reading->held = json_pack("{ss so}", "command", "read", "gpu",
@@ -63,8 +62,8 @@ static void ask_for(Reading *reading, const Sighting *sighting)
                     sighting->missing[i].why);
         text_format(&let, " %s=VALUE", sighting->missing[i].name);
     }
-    problem_set(&problem, (Span){0, 0}, "%s:%ld: the launch of %s cannot be judged%s: %s",
-                reading->file, sighting->line, sighting->kernel, *name ? " yet" : "", names.data);
+    problem_set(&problem, NOWHERE, "%s:%ld: the launch of %s cannot be judged%s: %s", reading->file,
+                sighting->line, sighting->kernel, *name ? " yet" : "", names.data);
     if (*name && session->frontend.interactive)
         problem_hint(&problem, "what is %s? Type a number, or let%s",
                      session->shelf.asked[0] ? session->shelf.asked : name, let.data);
@@ -75,11 +74,11 @@ static void ask_for(Reading *reading, const Sighting *sighting)
         util_copy(session->shelf.asked, sizeof session->shelf.asked, name);
     text_free(&names);
     text_free(&let);
-    release_held(reading);
+    reading_release_held(reading);
     if (!reading->silent)
         session_complain(session, &problem, "");
     reading->shown_any = true;
-    note_status(reading, STATUS_NOT_UNDERSTOOD);
+    reading_note_status(reading, STATUS_NOT_UNDERSTOOD);
 }
 
 /* The launch as the text has it, with its kernel's resources, and what the user has said. */
@@ -109,7 +108,7 @@ static void judge(Reading *reading, const Sighting *sighting, uint64_t times, si
         ask_for(reading, sighting);
         return;
     }
-    release_held(reading);
+    reading_release_held(reading);
     Doc *doc = start_part(reading);
     reading_write_sighting(doc, reading->file, sighting, times);
     const Launch launch = complete(reading, sighting, doc);
@@ -124,8 +123,8 @@ static void judge(Reading *reading, const Sighting *sighting, uint64_t times, si
     } else {
         check_write(doc, &verdict, &repair);
     }
-    show_part(reading);
-    note_status(reading, verdict_is_sound(&verdict) ? STATUS_FINE : STATUS_FOUND);
+    reading_show_part(reading);
+    reading_note_status(reading, verdict_is_sound(&verdict) ? STATUS_FINE : STATUS_FOUND);
     if (!reading->choice_is_faulty) {
         reading->has_choice = true;
         reading->choice_is_faulty = !verdict_is_sound(&verdict);
@@ -155,7 +154,7 @@ static void follow_hint(Reading *reading, const Logged *logged)
         doc_put(start_part(reading), STYLE_PLAIN,
                 "The log comes from compute capability %s, so the target is now %s (%s)\n",
                 fitting.length ? fitting.data : gpu_cc_text(cc).s, gpu.id, gpu.limits.family);
-        show_part(reading);
+        reading_show_part(reading);
     }
     text_free(&fitting);
 }
@@ -165,7 +164,7 @@ static bool settle(Reading *reading)
     const Status status = reading->problem->message[0]
                               ? reading->status
                               : target_settle(reading->session, reading->problem);
-    note_status(reading, status);
+    reading_note_status(reading, status);
     return !reading->problem->message[0];
 }
 
@@ -211,7 +210,7 @@ static bool take_gpus(Reading *reading, Paste *paste)
     doc_text(doc, STYLE_PLAIN, "The target is now ");
     limits_write(doc, &gpu);
     target_write_others(doc, shelf->gpus, shelf->gpu_count, reading->file);
-    show_part(reading);
+    reading_show_part(reading);
     return true;
 }
 
@@ -224,79 +223,11 @@ static void show_errors(Reading *reading, const Paste *paste)
     for (int i = 0; i < paste->error_count; i++) {
         reading_write_error(start_part(reading), &paste->errors[i],
                             reading->has_choice ? &verdict : NULL);
-        show_part(reading);
+        reading_show_part(reading);
         json_array_append_new(list, reading_json_error(&paste->errors[i]));
     }
-    add_member(reading, "errors", list);
-    note_status(reading, STATUS_FOUND);
-}
-
-static const Incident *worst_of(const TraceLog *log)
-{
-    const Incident *worst = NULL;
-    for (size_t i = 0; i < log->count; i++)
-        worst = incident_is_worse(&log->incidents[i], worst) ? &log->incidents[i] : worst;
-    return worst;
-}
-
-static void take_traced_gpu(Session *session, const TraceLog *log)
-{
-    const Incident *worst = worst_of(log);
-    if (worst && worst->has_gpu && !session->state.gpu_chosen && !session->state.gpu_denied) {
-        session->state.gpu = worst->gpu;
-        session->state.has_gpu = true;
-    }
-}
-
-static void show_trace_end(Reading *reading, const TraceLog *log)
-{
-    Problem problem;
-    if (log->has_summary) {
-        trace_write_summary(&reading->session->doc, &log->summary, false);
-        add_member(reading, "summary", trace_json_summary(&log->summary));
-    } else {
-        doc_text(&reading->session->doc, STYLE_PLAIN,
-                 "The report ends before its summary, so more may have failed\n");
-        add_member(reading, "summary", json_null());
-    }
-    show_part(reading);
-    if (log->count > 0 || summary_has_failure(&log->summary))
-        note_status(reading, STATUS_FOUND);
-    if (log->damaged) {
-        problem_set(&problem, (Span){0, 0}, "%s:%ld: this line of the trace log is damaged",
-                    reading->file, log->damaged);
-        session_complain(reading->session, &problem, "");
-        note_status(reading, STATUS_NOT_UNDERSTOOD);
-    }
-}
-
-static void show_trace(Reading *reading, const TraceLog *log)
-{
-    Session *session = reading->session;
-    const State *state = &session->state;
-    const Incident *worst = worst_of(log);
-    json_t *faults = json_array();
-    for (size_t i = 0; i < log->count && !session->interrupted; i++) {
-        Incident incident = log->incidents[i];
-        Judgement judgement;
-        launch_take(&incident.launch, &state->launch, reading->named);
-        trace_judge(&judgement, &incident, state->gpu_chosen ? &state->gpu : NULL);
-        trace_write_incident(&session->doc, &judgement, false);
-        show_part(reading);
-        if (incident.kind == EVENT_FAULT) {
-            json_array_append_new(faults, trace_json_event(&incident));
-        } else if (session->json) {
-            release_held(reading);
-            reading->held = trace_json_incident("read", &judgement);
-        }
-        if (&log->incidents[i] == worst) {
-            reading->has_choice = reading->choice_is_faulty = true;
-            reading->choice = incident_launch(&incident);
-            reading->choice_index = 0;
-        }
-    }
-    add_member(reading, "faults", faults);
-    show_trace_end(reading, log);
+    reading_add_member(reading, "errors", list);
+    reading_note_status(reading, STATUS_FOUND);
 }
 
 static void judge_code(Reading *reading, const Findings *code)
@@ -311,7 +242,7 @@ static Status conclude(Reading *reading, const Findings *code)
     Session *session = reading->session;
     State *state = &session->state;
     if (session->json)
-        release_held(reading);
+        reading_release_held(reading);
     json_decref(reading->held);
     if (code->count > 0)
         state->followed = 0;
@@ -354,9 +285,9 @@ Status reading_finish(Reading *reading, Paste *paste)
     const bool has_kernels = paste->kernels.count > 0;
     const bool has_gpus = paste->gpu_count > 0;
     if (session->lesson)
-        problem_set(reading->problem, (Span){0, 0}, LESSON_IN_THE_WAY);
+        problem_set(reading->problem, NOWHERE, LESSON_IN_THE_WAY);
     else
-        take_traced_gpu(session, &paste->trace);
+        reading_take_traced_gpu(session, &paste->trace);
     if (session->lesson || (has_gpus && !take_gpus(reading, paste)) || !settle(reading)) {
         json_decref(reading->held);
         return reading->status > STATUS_NOT_UNDERSTOOD ? reading->status : STATUS_NOT_UNDERSTOOD;
@@ -364,22 +295,23 @@ Status reading_finish(Reading *reading, Paste *paste)
     keep(reading, paste);
     if (has_kernels && !session->json) {
         reading_write_kernels(start_part(reading), kernels, gpu);
-        show_part(reading);
+        reading_show_part(reading);
     }
     if (paste->code.count > 0)
         judge_code(reading, &paste->code);
     judge_logged(paste);
     if (paste->trace.seen)
-        show_trace(reading, &paste->trace);
+        reading_show_trace(reading, &paste->trace);
     if (paste->error_count > 0)
         show_errors(reading, paste);
     if (has_kernels) {
-        add_member(reading, "kernels", reading_json_kernels(kernels, gpu));
-        note_status(reading, reading_kernels_are_usable(kernels, gpu) ? STATUS_FINE : STATUS_FOUND);
+        reading_add_member(reading, "kernels", reading_json_kernels(kernels, gpu));
+        reading_note_status(reading,
+                            reading_kernels_are_usable(kernels, gpu) ? STATUS_FINE : STATUS_FOUND);
     }
     if (has_gpus) {
         json_t *profile = report_json_limits(gpu);
-        add_member(reading, "limits", json_incref(json_object_get(profile, "limits")));
+        reading_add_member(reading, "limits", json_incref(json_object_get(profile, "limits")));
         json_decref(profile);
     }
     return conclude(reading, &paste->code);
@@ -404,7 +336,7 @@ Status reading_repeat(Session *session, Problem *problem)
 
 void reading_refuse_empty(Problem *problem, const char *file)
 {
-    problem_set(problem, (Span){0, 0},
+    problem_set(problem, NOWHERE,
                 "%s has nothing to read: no launch, no CUDA error, no ptxas or cuobjdump output, "
                 "and no deviceQuery",
                 file);

@@ -1,8 +1,8 @@
 /* Input is never held whole, and the front end stays alive while it comes. */
-#include "cuwhy/commands/intake.h"
+#include "cuwhy/session/intake.h"
 
-#include "cuwhy/commands/files.h"
-#include "cuwhy/commands/tools.h"
+#include "cuwhy/session/files.h"
+#include "cuwhy/session/tools.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define REFUSE(...) problem_set(problem, (Span){0, 0}, __VA_ARGS__)
+#define REFUSE(...) problem_set(problem, NOWHERE, __VA_ARGS__)
 
 static bool starts(const char *bytes, ssize_t length, const char *magic)
 {

@@ -1,5 +1,5 @@
 /* At the prompt there is no shell to expand a tilde, so that is done here. */
-#include "cuwhy/commands/files.h"
+#include "cuwhy/session/files.h"
 
 #include "cuwhy/base/number.h"
 
@@ -12,7 +12,7 @@
 
 static bool refuse(const char *verb, const char *name, Problem *problem)
 {
-    return problem_set(problem, (Span){0, 0}, "cannot %s %s: %s", verb, name, strerror(errno));
+    return problem_set(problem, NOWHERE, "cannot %s %s: %s", verb, name, strerror(errno));
 }
 
 void files_expand(Text *path, const char *name)
@@ -56,8 +56,8 @@ int files_replace(const char *name, const char *title, Problem *problem)
     if (fd >= 0 && lseek(fd, 0, SEEK_END) > 0 &&
         (pread(fd, start, sizeof start, 0) != sizeof start ||
          strncmp(start, title, sizeof start) != 0)) {
-        problem_set(problem, (Span){0, 0},
-                    "%s exists and holds something else, so it is left alone", name);
+        problem_set(problem, NOWHERE, "%s exists and holds something else, so it is left alone",
+                    name);
         close(fd);
         return -1;
     }
@@ -87,7 +87,7 @@ bool files_read(const char *name, size_t limit, Text *text, Problem *problem)
     if (length < 0)
         refuse("read", name, problem);
     else if (length > 0)
-        problem_set(problem, (Span){0, 0}, "%s is larger than %s, the most that such a file may be",
+        problem_set(problem, NOWHERE, "%s is larger than %s, the most that such a file may be",
                     name, number_rough_bytes((double)limit).s);
     close(fd);
     return length == 0;

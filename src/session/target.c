@@ -1,9 +1,9 @@
 /* Devices are looked for only when a command needs one, since the driver takes 0.1 s to start. */
-#include "cuwhy/commands/target.h"
+#include "cuwhy/session/target.h"
 
-#include "cuwhy/commands/intake.h"
 #include "cuwhy/model/profiles.h"
 #include "cuwhy/report/limits.h"
+#include "cuwhy/session/intake.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,12 +63,12 @@ bool target_from_paste(const SeenGpu *gpus, size_t count, const char *file, int 
         *gpu = gpus[i].gpu;
         name_gpu(gpu, file, i > 0);
         return !gpus[i].problem[0] ||
-               problem_set(problem, (Span){0, 0}, "the GPU in %s cannot be used: %s", file,
+               problem_set(problem, NOWHERE, "the GPU in %s cannot be used: %s", file,
                            gpus[i].problem);
     }
     if (count > 0)
-        return problem_set(problem, (Span){0, 0}, "%s has no device %d", file, number);
-    return problem_set(problem, (Span){0, 0},
+        return problem_set(problem, NOWHERE, "%s has no device %d", file, number);
+    return problem_set(problem, NOWHERE,
                        "%s holds neither deviceQuery's output nor a profile from limits --json",
                        file);
 }
@@ -112,7 +112,7 @@ static bool read_file(Session *session, const char *name, Gpu *gpu, Problem *pro
 static void refuse_name(const char *name, const ProfileMatches *matches, Problem *problem)
 {
     if (matches->count == 0) {
-        problem_set(problem, (Span){0, 0}, "there is no built-in GPU \"%s\"", name);
+        problem_set(problem, NOWHERE, "there is no built-in GPU \"%s\"", name);
         problem_suggest(
             problem, matches->nearest,
             "gpus lists them; a compute capability, such as sm_86, stands for any card");
@@ -122,7 +122,7 @@ static void refuse_name(const char *name, const ProfileMatches *matches, Problem
     for (size_t i = 0; i < matches->count && i < PROFILE_MATCH_LIMIT; i++)
         text_format(&list, "%s%s (%s)", i ? ", " : "", matches->cards[i]->alias,
                     matches->cards[i]->name);
-    problem_set(problem, (Span){0, 0}, "\"%s\" fits %zu cards", name, matches->count);
+    problem_set(problem, NOWHERE, "\"%s\" fits %zu cards", name, matches->count);
     problem_hint(problem, "choose from %s%s", text_string(&list),
                  matches->count > PROFILE_MATCH_LIMIT ? " and more, which gpus lists" : "");
     text_free(&list);
@@ -172,13 +172,13 @@ Status target_settle(Session *session, Problem *problem)
 {
     State *state = &session->state;
     if (state->gpu_denied) {
-        problem_set(problem, (Span){0, 0}, "the device that was asked for is not there");
+        problem_set(problem, NOWHERE, "the device that was asked for is not there");
         return STATUS_NO_GPU;
     }
     if (state->has_gpu)
         return STATUS_FINE;
     if (!target_detect(session))
-        return find_device(session, 0, (Span){0, 0}, &state->gpu, problem);
+        return find_device(session, 0, NOWHERE, &state->gpu, problem);
     state->has_gpu = true;
     if (session->devices.count > 0) {
         state->gpu = session->devices.gpus[0];

@@ -1,6 +1,6 @@
 /* The findings of `doctor`, as data. */
-#ifndef CUWHY_MODEL_CHART_H
-#define CUWHY_MODEL_CHART_H
+#ifndef CUWHY_MODEL_HEALTH_H
+#define CUWHY_MODEL_HEALTH_H
 
 #include "cuwhy/base/util.h"
 #include "cuwhy/model/gpu.h"
@@ -30,14 +30,14 @@ typedef struct {
     Health health;
     Checks checks;
     double gbps, seconds; /* `gbps` is 0 if it was not measured */
-} GpuChart;
+} GpuHealth;
 
 /* The rated peak of a card's memory, or 0 if it does not say. */
-double chart_peak_gbps(const Health *health);
+double health_peak_gbps(const Health *health);
 
-void chart_judge_bandwidth(GpuChart *chart);
+void health_judge_bandwidth(GpuHealth *card);
 
 /* ECC errors, throttling and MIG. */
-void chart_judge_health(GpuChart *chart);
+void health_judge_nvml(GpuHealth *card);
 
 #endif

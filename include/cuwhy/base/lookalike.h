@@ -1,0 +1,11 @@
+/* Characters that editors and web pages put in place of plain ones. */
+#ifndef CUWHY_BASE_LOOKALIKE_H
+#define CUWHY_BASE_LOOKALIKE_H
+
+#include <stddef.h>
+
+/* The bytes of the one at `text`, or 0 if there is none. `plain` gets its twin, or 0 if it is
+ * invisible. */
+size_t lookalike_read(const char *text, char *plain);
+
+#endif

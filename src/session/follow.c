@@ -1,0 +1,32 @@
+/* A setting follows the code that it was read from, until something else changes it. */
+#include "cuwhy/session/follow.h"
+
+bool follow_code(const Shelf *shelf, State *state, const char *watched, Findings *code,
+                 Problem *problem)
+{
+    const Source source = {shelf->source.data, shelf->language, &state->names, shelf->since,
+                           watched};
+    if (!source_read(&source, code, problem))
+        return false;
+    if (state->followed > code->count || code->launches[state->followed - 1].missing_count > 0)
+        return problem_set(problem, NOWHERE, "with that value the launch in %s cannot be computed",
+                           shelf->file);
+    const Launch *now = &code->launches[state->followed - 1].launch;
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if ((now->given | state->as_read.given) & SETTING_BIT(id) &&
+            launch_difference(&state->launch, &state->as_read, SETTING_BIT(id)) == SETTING_COUNT)
+            launch_take(&state->launch, now, SETTING_BIT(id));
+    state->as_read = *now;
+    return true;
+}
+
+bool follow_names(const Session *session, State *state, Problem *problem)
+{
+    Findings code = {0};
+    const bool followed =
+        !state->followed || follow_code(&session->shelf, state, NULL, &code, problem);
+    source_free(&code);
+    return followed && names_apply(&state->names, &state->launch, problem) &&
+           (!launch_conflict(&state->launch) ||
+            problem_set(problem, NOWHERE, "%s", launch_conflict(&state->launch)));
+}
