@@ -4,7 +4,10 @@
 # make bench       measure speed and memory
 # make bench-gpu   the same for what needs a GPU
 # make fuzz        ten minutes of libFuzzer over the parsers; needs clang
+# make stress      the long forms of the stress tests, under ASan
 # make lint        formatting, static analysis and the manual
+# make install     into PREFIX, perhaps under DESTDIR; also uninstall
+# make dist        the sources, as build/cuwhy-VERSION.tar.gz
 
 VERSION = 0.1.0
 
@@ -38,7 +41,7 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/te
 TRACER = $(wildcard cuda/trace/*.c) cuda/driver.c cuda/describe.c src/protocol/ledger.c
 C_FILES = $(wildcard src/*.c src/*/*.c cuda/*.c cuda/*/*.c tests/*/*.c)
 
-.PHONY: all deps run test test-gpu bench bench-gpu fuzz lint install uninstall clean
+.PHONY: all deps run test test-gpu stress bench bench-gpu fuzz lint install uninstall dist clean
 .SECONDARY:
 
 all: $(BUILD)/cuwhy $(if $(HAVE_NVCC),$(BUILD)/cuwhy-gpu) $(if $(CUPTI_HEADER),$(BUILD)/libcuwhy-trace.so)
@@ -104,11 +107,21 @@ $(BUILD)/tests/pretend: $(call objects_of,tests/traced/pretend.c src/protocol/le
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
-test: all $(UNIT_TESTS) $(BUILD)/tests/pretend
+$(BUILD)/tests/monkey: $(call objects_of,tests/screen/monkey.c src/base/util.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lutil
+
+test: all $(UNIT_TESTS) $(BUILD)/tests/pretend $(BUILD)/tests/monkey
 	@BUILD='$(BUILD)' tests/run $(UNIT_TESTS) tests/cli/*.sh tests/screen/*.sh
 
 test-gpu: all $(TRACED)
 	@BUILD='$(BUILD)' tests/run tests/gpu/*.sh
+
+SANITIZED = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+stress:
+	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='$(SANITIZED)' all $(BUILD)/sanitized/tests/monkey
+	@BUILD='$(BUILD)/sanitized' STRESS=20 tests/run tests/*/stress.sh
 
 bench: all $(BUILD)/bench
 	@$(BUILD)/bench $(BUILD)/cuwhy
@@ -118,7 +131,7 @@ bench-gpu: all $(TRACED)
 
 FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_OPTIONS ?= -max_total_time=200
-FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_FLAGS = $(SANITIZED) -fsanitize=fuzzer-no-link
 
 fuzz:
 	@$(MAKE) --no-print-directory BUILD='$(BUILD)/fuzz' CC=clang CFLAGS='$(FUZZ_FLAGS)' $(addprefix fuzz/,$(FUZZERS))
@@ -136,7 +149,7 @@ TIDY = $(addprefix tidy/,$(C_FILES) $(wildcard cuda/*.cu tests/*/*.cu))
 
 lint: $(TIDY)
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard include/*/*/*.h cuda/*.h cuda/*/*.h cuda/*.cu tests/*/*.h tests/*/*.cu)
-	shellcheck -x .ci/run .ci/deps tests/run tests/*.sh tests/*/*.sh tests/workers/*
+	shellcheck -x .ci/run .ci/deps src/ui/completion.bash tests/run tests/*.sh tests/*/*.sh tests/workers/*
 	mandoc -T lint -W warning man/*
 
 tidy/%.c:
@@ -146,23 +159,28 @@ tidy/%.cu:
 	clang-tidy --quiet $*.cu -- -Iinclude -x cuda --cuda-host-only -nocudainc -nocudalib -Xclang -target-sdk-version=11.0 \
 	    -Wno-unknown-cuda-version -fno-caret-diagnostics -include tests/lint/cuda_keywords.h
 
-ROOT = $(DESTDIR)$(PREFIX)
+# Only bash expands the tilde of PREFIX=~/.local.
+ROOT = $(DESTDIR)$(subst ~/,$(HOME)/,$(PREFIX))
+COMPANIONS = cuwhy-gpu libcuwhy-trace.so
+COMPLETION = share/bash-completion/completions/cuwhy
 
 install: all
 	install -D -m 755 $(BUILD)/cuwhy '$(ROOT)/bin/cuwhy'
-	install -D -m 644 man/cuwhy.1 '$(ROOT)/share/man/man1/cuwhy.1'
-	install -D -m 644 man/cuwhy-lessons.5 '$(ROOT)/share/man/man5/cuwhy-lessons.5'
-	install -D -m 644 man/cuwhy-rules.7 '$(ROOT)/share/man/man7/cuwhy-rules.7'
-	if [ -e $(BUILD)/cuwhy-gpu ]; then \
-	    install -D -m 755 $(BUILD)/cuwhy-gpu '$(ROOT)/libexec/cuwhy/cuwhy-gpu'; fi
-	if [ -e $(BUILD)/libcuwhy-trace.so ]; then \
-	    install -D -m 644 $(BUILD)/libcuwhy-trace.so '$(ROOT)/libexec/cuwhy/libcuwhy-trace.so'; fi
+	install -D -m 644 src/ui/completion.bash '$(ROOT)/$(COMPLETION)'
+	for page in man/*; do install -D -m 644 $$page '$(ROOT)'/share/man/man$${page##*.}/$${page#*/} || exit; done
+	for name in $(COMPANIONS); do \
+	    [ ! -e $(BUILD)/$$name ] || install -D -m 755 $(BUILD)/$$name '$(ROOT)'/libexec/cuwhy/$$name || exit; done
 
 uninstall:
-	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/libexec/cuwhy/cuwhy-gpu' '$(ROOT)/share/man/man1/cuwhy.1' \
-	    '$(ROOT)/share/man/man5/cuwhy-lessons.5' '$(ROOT)/share/man/man7/cuwhy-rules.7' \
-	    '$(ROOT)/libexec/cuwhy/libcuwhy-trace.so'
+	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/$(COMPLETION)'
+	for page in man/*; do rm -f '$(ROOT)'/share/man/man$${page##*.}/$${page#*/}; done
+	for name in $(COMPANIONS); do rm -f '$(ROOT)'/libexec/cuwhy/$$name; done
 	if [ -d '$(ROOT)/libexec/cuwhy' ]; then rmdir '$(ROOT)/libexec/cuwhy'; fi
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/cuwhy-$(VERSION).tar.gz --transform 's,^,cuwhy-$(VERSION)/,' --sort=name --owner=0 --group=0 \
+	    Makefile README.md cuda include man src tests .ci .clang-format .clang-tidy .gitignore
 
 clean:
 	rm -rf $(BUILD)

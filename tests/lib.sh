@@ -63,6 +63,9 @@ use_worker() {
     export CUWHY_WORKER=$ROOT/tests/workers/scripted ON_DETECT=$1 ON_TRIAL=${2-finish}
 }
 
+# noise SEED BYTES
+noise() { LC_ALL=C awk -v seed="$1" -v count="$2" 'BEGIN { srand(seed); while (count--) printf "%c", 1 + int(rand() * 255) }'; }
+
 # Prints this many seeded runs of copy3D and loopTest on small volumes.
 random_volumes() {
     awk -v count="$1" 'function upto(n) { return 1 + int(rand() * n) }

@@ -57,7 +57,7 @@ double util_now(void)
 
 bool util_starts(const char *text, const char *start)
 {
-    return *text == *start && strncmp(text, start, strlen(start)) == 0;
+    return (*text == *start || !*start) && strncmp(text, start, strlen(start)) == 0;
 }
 
 const char *util_after(const char *text, const char *label)

@@ -80,6 +80,15 @@ static void offer_words(const Completion *completion, Offer what)
         offer(completion, command_table[i].name, "");
 }
 
+static void offer_own_words(const Completion *completion, const char *words)
+{
+    for (; *words; words += strcspn(words, " ") + 1) {
+        Label word;
+        util_format(word.s, sizeof word.s, "%.*s", (int)strcspn(words, " "), words);
+        offer(completion, word.s, "");
+    }
+}
+
 static bool offer_values(const Completion *completion, const char *key, size_t length)
 {
     const SettingId id = setting_find(key, length);
@@ -90,7 +99,7 @@ static bool offer_values(const Completion *completion, const char *key, size_t l
     if (id != SETTING_COUNT && setting_table[id].choices)
         for (const char *const *choice = setting_table[id].choices; *choice; choice++)
             offer(completion, *choice, "");
-    return false;
+    return strncasecmp(key, "log=", 4) == 0 || strncasecmp(key, "csv=", 4) == 0;
 }
 
 bool complete_line(const Session *session, const char *line, Text *candidates)
@@ -112,8 +121,10 @@ bool complete_line(const Session *session, const char *line, Text *candidates)
     util_format(name.s, sizeof name.s, "%.*s", (int)strcspn(line, " "), line);
     const Command *command = command_find(name.s);
     const bool is_first = line + strlen(name.s) + strspn(line + strlen(name.s), " ") == word;
-    if (command && (is_first || command->most_words > 1))
+    if (command && (is_first || command->most_words > 1)) {
         offer_words(&completion, command->offer);
+        offer_own_words(&completion, command->own_words);
+    }
     if (command && command->offer == OFFER_LESSONS && is_first)
         return true;
     /* After "run co", copy3D is meant rather than coop. */
@@ -121,5 +132,5 @@ bool complete_line(const Session *session, const char *line, Text *candidates)
         offer(&completion, "gpu", "=");
         offer_keys(&completion);
     }
-    return command && command->offer == OFFER_FILES;
+    return command && (command->offer == OFFER_FILES || strstr(line, " merge "));
 }

@@ -11,43 +11,50 @@ const Command command_table[] = {
      "with only gpu, check judges the current launch again. A line of bare settings edits the "
      "launch instead, and KEY=none unsets one.\n"
      " check grid=64,64 block=32,32,2\n"
-     " block=32,8"},
+     " block=32,8",
+     ""},
     {"run", "[KERNEL]", command_run, TAKES_SETTINGS, OFFER_KERNELS, 1, true,
      "launch a sample kernel, and compare with the prediction",
      "On a detected GPU the launch is real, even if it is invalid. On a profile it is simulated on "
      "the CPU. A launch that would outlast timeout is validated and not run; Ctrl-C stops one that "
      "is running.\n"
      " run copy3D grid=8,16,256 block=32,16\n"
-     " run empty block=400 regs=162"},
+     " run empty block=400 regs=162",
+     ""},
     {"explain", "[TOPIC]", command_explain, TAKES_WORDS, OFFER_TOPICS, WORD_LIMIT, false,
      "the story of a rule, an error or a symptom",
      "Give a rule's name, an error's name, number or text, or a few words about what you see. "
      "Alone, it explains what is wrong with the current launch; explain rules lists the rules.\n"
      " explain invalid configuration argument\n"
-     " explain z is always 0"},
+     " explain z is always 0",
+     "rules "},
     {"fix", "", command_fix, TAKES_SETTINGS, OFFER_NOTHING, 0, true,
      "the nearest launch that works, with code to paste",
      "It removes every error and hazard, does the same work, and becomes the current launch. If "
      "nothing can help, it says what must shrink and which GPUs would take the kernel.\n"
-     " fix grid=64,64 block=32,32,2"},
+     " fix grid=64,64 block=32,32,2",
+     ""},
     {"plan", "size=SIZE", command_plan, TAKES_SETTINGS, OFFER_NOTHING, 0, true,
      "a good launch for this data",
      "It allows for the kernel's registers and shared memory, and becomes the current launch.\n"
-     " plan size=1920,1080 regs=64"},
+     " plan size=1920,1080 regs=64",
+     ""},
     {"map", "[LAYER]", command_map, TAKES_SETTINGS, OFFER_NOTHING, 1, true,
      "a picture of the blocks over the data",
      "It shows the first layer that goes wrong, unless you name one. On the full screen, keys "
      "move, zoom and pick a thread.\n"
-     " map grid=33,33 block=16,16 size=514,514 guard=off"},
+     " map grid=33,33 block=16,16 size=514,514 guard=off",
+     ""},
     {"thread", "BLOCK THREAD", command_thread, TAKES_SETTINGS, OFFER_NOTHING, 8, true,
      "one thread's index arithmetic, warp and lane",
      "BLOCK is its blockIdx and THREAD its threadIdx, each counted from 0.\n"
-     " thread 32,0 2,0 grid=33,33 block=16,16 size=514,514"},
+     " thread 32,0 2,0 grid=33,33 block=16,16 size=514,514",
+     ""},
     {"occupancy", "", command_occupancy, TAKES_SETTINGS, OFFER_NOTHING, 0, true,
-     "what limits the blocks on an SM, with charts", " occupancy block=256 regs=72 smem=16K"},
+     "what limits the blocks on an SM, with charts", " occupancy block=256 regs=72 smem=16K", ""},
     {"compare", "[GPU]...", command_compare, TAKES_SETTINGS, OFFER_GPUS, WORD_LIMIT, false,
      "this launch on other GPUs, or on every generation",
-     " compare t4 a100 rtx4090 block=256 smem=96K optin=96K"},
+     " compare t4 a100 rtx4090 block=256 smem=96K optin=96K", ""},
     {"learn", "[LESSON|FILE]", command_learn, TAKES_SETTINGS, OFFER_LESSONS, 2, false,
      "a short course, which needs no GPU",
      "Alone, it lists the lessons or tells the open one again. Answer by changing the launch; any "
@@ -55,43 +62,51 @@ const Command command_table[] = {
      " learn next      open the next lesson; a name or a number opens another\n"
      " learn hint      also learn answer, and learn stop\n"
      " learn list      your progress; learn reset forgets it\n"
-     " learn FILE      a teacher's own course; learn builtin returns"},
+     " learn FILE      a teacher's own course; learn builtin returns",
+     ""},
     {"read", "FILE", command_read, TAKES_WORDS, OFFER_FILES, 1, false,
      "judge code, a log, compiler output or deviceQuery",
      "At the prompt, just paste the text. It reads CUDA C++, Numba, Triton, CuPy, PyCUDA and "
      "CUDA.jl; errors and logged launches; ptxas -v, cuobjdump and binaries; and other people's "
      "GPUs. The first faulty launch becomes the current one. - is standard input.\n"
      " read blur.cu\n"
-     " dim3 b(32, 32, 2); work<<<64, b>>>(p);"},
+     " dim3 b(32, 32, 2); work<<<64, b>>>(p);",
+     ""},
     {"kernel", "[NAME]", command_kernel, TAKES_WORDS, OFFER_READ_KERNELS, WORD_LIMIT, true,
      "use the resources of a kernel that was read",
      "They stay through check, until they are changed or kernel none drops them. Alone, it lists "
-     "the kernels."},
+     "the kernels.",
+     "none "},
     {"let", "NAME=VALUE", command_let, TAKES_TEXT, OFFER_NAMES, WORD_LIMIT, false,
      "a name for expressions, or for code that was read",
      "Settings keep their expressions, so a new value judges the launch again. Arithmetic is "
      "exact, / truncates, and cdiv rounds up.\n"
      " let n=1000000\n"
-     " check grid=cdiv(n,256) block=256 size=n"},
+     " check grid=cdiv(n,256) block=256 size=n",
+     ""},
     {"when", "NAME", command_when, TAKES_WORDS, OFFER_NAMES, 1, true,
      "the value of a name at which the launch first breaks",
      " let B=1\n"
-     " when B grid=1,1,B*6"},
+     " when B grid=1,1,B*6",
+     ""},
     {"doctor", "[expect=N]", command_doctor, TAKES_TEXT, OFFER_NOTHING, 8, false,
      "are this machine's GPUs healthy?",
      "It checks the driver, and then verifies real work on each GPU, or on gpu=N. expect=N fails "
      "if there are fewer. doctor merge FILE makes one table of many --json records; there expect=N "
      "counts hosts.\n"
-     " mpirun sh -c 'cuwhy doctor --json; true' | cuwhy doctor merge -"},
+     " mpirun sh -c 'cuwhy doctor --json; true' | cuwhy doctor merge -",
+     "merge expect= gpu= "},
     {"selftest", "", command_selftest, TAKES_TEXT, OFFER_NOTHING, 8, false,
      "do cuwhy's rules match this GPU?",
      "It tries each limit, and then random launches of 100 generated kernels. Each disagreement is "
      "a line to type back.\n"
-     " selftest gpu=0 launches=10000 seed=1 csv=launches.csv"},
+     " selftest gpu=0 launches=10000 seed=1 csv=launches.csv",
+     "launches= seed= csv= gpu= "},
     {"sweep", "KERNEL", command_sweep, TAKES_SETTINGS, OFFER_KERNELS, 1, false,
      "which block shape is fastest on this GPU?",
      " sweep copy3D size=1024,1024,256\n"
-     " sweep loopTest size=640,640,640"},
+     " sweep loopTest size=640,640,640",
+     ""},
     {"trace", "-- PROGRAM", command_trace, TAKES_TEXT, OFFER_FILES, WORD_LIMIT, false,
      "which launch failed inside this program, and why?",
      "It runs the program unchanged, and explains each launch that CUDA refuses. A fault shows "
@@ -99,11 +114,13 @@ const Command command_table[] = {
      "to "
      "standard error or to log=FILE, which read takes back.\n"
      " trace -- python train.py\n"
-     " trace sync log=run.log -- ./app"},
+     " trace sync log=run.log -- ./app",
+     "sync log= -- "},
     {"gpus", "[WORDS]", command_gpus, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "the detected GPUs and the built-in profiles",
      "With words, it lists the built-in cards that they fit.\n"
-     " gpus rtx"},
+     " gpus rtx",
+     ""},
     {"gpu", "[NAME]", command_gpu, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "choose the target GPU",
      "NAME is a detected device's number, a card, a compute capability, or a file that deviceQuery "
@@ -111,24 +128,28 @@ const Command command_table[] = {
      "or names "
      "the target.\n"
      " gpu RTX 4090\n"
-     " gpu sm_86"},
+     " gpu sm_86",
+     ""},
     {"limits", "[GPU]", command_limits, TAKES_WORDS, OFFER_GPUS, WORD_LIMIT, false,
      "every limit of the target GPU",
      "With a name, it shows that GPU and leaves the target alone. With --json it prints a profile "
      "that gpu=FILE reads on another machine.\n"
-     " limits t4"},
+     " limits t4",
+     ""},
     {"help", "[TOPIC]", command_help, TAKES_WORDS, OFFER_COMMANDS, 1, false,
-     "this list; also help COMMAND, help settings, help keys", NULL},
+     "this list; also help COMMAND, help settings, help keys", NULL, "settings keys "},
     {"source", "FILE", command_source, TAKES_WORDS, OFFER_FILES, 1, false,
      "run the commands in a file",
-     "One command a line; # starts a comment. A bad line is reported, and the rest still runs."},
+     "One command a line; # starts a comment. A bad line is reported, and the rest still runs.",
+     ""},
     {"save", "FILE", command_save, TAKES_WORDS, OFFER_FILES, 1, false,
-     "write the transcript to a file", "It replaces an earlier transcript, and no other file."},
+     "write the transcript to a file", "It replaces an earlier transcript, and no other file.", ""},
     {"reset", "", command_reset, TAKES_SETTINGS, OFFER_NOTHING, 0, false,
-     "forget the launch; the GPU and the names stay", NULL},
-    {"clear", "", command_clear, TAKES_NOTHING, OFFER_NOTHING, 0, false, "clear the screen", NULL},
+     "forget the launch; the GPU and the names stay", NULL, ""},
+    {"clear", "", command_clear, TAKES_NOTHING, OFFER_NOTHING, 0, false, "clear the screen", NULL,
+     ""},
     {"quit", "", command_quit, TAKES_NOTHING, OFFER_NOTHING, 0, false,
-     "leave; so do Ctrl-D and F10", NULL},
+     "leave; so do Ctrl-D and F10", NULL, ""},
 };
 const size_t command_count = COUNT_OF(command_table);
 

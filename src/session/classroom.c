@@ -2,11 +2,7 @@
 #include "cuwhy/session/classroom.h"
 
 #include "cuwhy/learn/progress.h"
-#include "cuwhy/session/files.h"
-
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
+#include "cuwhy/session/journal.h"
 
 enum { PROGRESS_BYTE_LIMIT = 16 << 20 };
 
@@ -18,42 +14,21 @@ void classroom_open(Session *session, const Lesson *lesson)
 
 void classroom_read_progress(const Session *session, Text *log)
 {
-    Text path = {0};
-    Problem absent;
-    if (files_state_path("progress", &path))
-        files_read(path.data, PROGRESS_BYTE_LIMIT, log, &absent);
-    /* A crash can leave zeros in a file, and the lines after them still count. */
-    for (size_t at = 0; at < log->length; at++)
-        log->data[at] = (char)(log->data[at] ? log->data[at] : '\n');
+    journal_read("progress", PROGRESS_BYTE_LIMIT, log);
     text_format(log, "\n%s", text_string(&session->unsaved_progress));
-    text_free(&path);
 }
 
 void classroom_record(Session *session, const Lesson *lesson)
 {
-    Text path = {0};
     Text line = {0};
-    Problem problem = {.message = "there is no home folder"};
+    Problem problem;
     progress_write(&line, &session->course, lesson);
-    const int fd = files_state_path("progress", &path)
-                       ? files_open(path.data, O_RDWR | O_APPEND | O_CREAT, &problem)
-                       : -1;
-    const off_t size = lseek(fd, 0, SEEK_END);
-    char last = '\0';
-    const bool whole = size > 0 && pread(fd, &last, 1, size - 1) == 1 && last == '\n';
-    if (fd < 0 || dprintf(fd, "%s%s",
-                          size == 0 ? "cuwhy progress 1\n"
-                          : whole   ? ""
-                                    : "\n",
-                          line.data) < 0) {
+    if (!journal_add("progress", PROGRESS_TITLE, line.data, &problem)) {
         text_add(&session->unsaved_progress, line.data);
         doc_put(&session->doc, STYLE_PLAIN, "This progress lasts only until cuwhy ends: %s\n",
-                fd < 0 ? problem.message : "it could not be written");
+                problem.message);
         session_show(session, TONE_ASIDE);
     }
-    if (fd >= 0)
-        close(fd);
-    text_free(&path);
     text_free(&line);
 }
 

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool refuse(const char *verb, const char *name, Problem *problem)
@@ -30,23 +29,6 @@ int files_open(const char *name, int flags, Problem *problem)
         refuse((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", name, problem);
     text_free(&path);
     return fd;
-}
-
-bool files_state_path(const char *name, Text *path)
-{
-    const char *state = getenv("XDG_STATE_HOME");
-    const char *home = getenv("HOME");
-    if (state && state[0] == '/')
-        text_format(path, "%s/cuwhy/%s", state, name);
-    else if (home && home[0])
-        text_format(path, "%s/.local/state/cuwhy/%s", home, name);
-    else
-        return false;
-    for (char *slash = path->data; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
-        *slash = '\0';
-        mkdir(path->data, 0700);
-    }
-    return true;
 }
 
 int files_replace(const char *name, const char *title, Problem *problem)

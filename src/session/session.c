@@ -147,8 +147,10 @@ void session_echo(Session *session, const char *text)
 {
     doc_text(&session->doc, STYLE_CODE, "cuwhy> ");
     doc_hang(&session->doc);
-    doc_bytes(&session->doc, STYLE_STRONG, text, strnlen(text, LINE_LIMIT));
-    doc_text(&session->doc, STYLE_PLAIN, "\n");
+    /* A line that is too long would bury the message that says so. */
+    const size_t length = strnlen(text, LINE_LIMIT + 1);
+    doc_bytes(&session->doc, STYLE_STRONG, text, length > LINE_LIMIT ? 60 : length);
+    doc_text(&session->doc, STYLE_PLAIN, length > LINE_LIMIT ? "…\n" : "\n");
     if (session->frontend.full_screen)
         session->frontend.show(&session->doc, TONE_ECHO);
     record(session);

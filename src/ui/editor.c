@@ -2,9 +2,9 @@
 #include "cuwhy/ui/editor.h"
 
 #include "cuwhy/commands/complete.h"
-#include "cuwhy/session/files.h"
+#include "cuwhy/session/journal.h"
+#include "cuwhy/ui/signals.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +12,13 @@
 
 #include <readline/history.h>
 #include <readline/readline.h>
+#include <signal.h>
 
-enum { HISTORY_LINES = 2000 };
+enum { HISTORY_LINES = 2000, HISTORY_BYTES = 256 << 10 };
 
 static struct {
     const Session *session;
-    Text history_path, candidates;
+    Text candidates;
     char *entered;
     bool ended;
 } editor;
@@ -47,16 +48,43 @@ static char **complete(const char *word, int start, int end)
     return rl_completion_matches(word, next_candidate);
 }
 
+static bool is_worth_keeping(const char *line)
+{
+    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
+    return line[strspn(line, " \t")] && strlen(line) <= LINE_LIMIT && !strpbrk(line, "\r\n") &&
+           !(last && strcmp(last->line, line) == 0);
+}
+
 static void load_history(void)
 {
+    Text lines = {0};
+    char *rest = NULL;
     using_history();
     stifle_history(HISTORY_LINES);
-    if (!files_state_path("history", &editor.history_path))
-        return;
-    read_history(editor.history_path.data);
-    /* Cutting the file replaces it, which could lose another cuwhy's line; so that is rare. */
-    if (history_base > 4 * HISTORY_LINES)
-        history_truncate_file(editor.history_path.data, HISTORY_LINES);
+    journal_shorten("history", HISTORY_BYTES);
+    journal_read("history", HISTORY_BYTES, &lines);
+    for (const char *line = strtok_r(lines.data, "\r\n", &rest); line;
+         line = strtok_r(NULL, "\r\n", &rest))
+        if (is_worth_keeping(line))
+            add_history(line);
+    text_free(&lines);
+}
+
+/*
+ * Readline waits for the rest of a key's sequence or of a paste. That may never come, since Ctrl-C
+ * throws away what the terminal holds, so a signal ends the wait.
+ */
+static int next_byte(FILE *unused)
+{
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    unsigned char byte;
+    (void)unused;
+    while (poll(&input, 1, 0) == 0) {
+        if (signals_ending() || signals_came(SIGINT) || signals_came(SIGTSTP))
+            return EOF;
+        signals_poll(&input, 1, -1);
+    }
+    return read(STDIN_FILENO, &byte, 1) == 1 ? byte : EOF;
 }
 
 void editor_start(const Session *session)
@@ -64,6 +92,7 @@ void editor_start(const Session *session)
     editor.session = session;
     rl_readline_name = "cuwhy";
     rl_catch_signals = rl_catch_sigwinch = rl_change_environment = 0;
+    rl_getc_function = next_byte;
     rl_attempted_completion_function = complete;
     rl_completer_word_break_characters = " =";
     rl_completer_quote_characters = "\"";
@@ -103,22 +132,19 @@ void editor_abandon(void)
 
 void editor_remember(const char *line)
 {
-    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
-    if (!line[strspn(line, " \t")] || strlen(line) > LINE_LIMIT || strpbrk(line, "\r\n") ||
-        (last && strcmp(last->line, line) == 0))
+    Text entry = {0};
+    Problem unimportant;
+    if (!is_worth_keeping(line))
         return;
     add_history(line);
-    const int fd =
-        open(text_string(&editor.history_path), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    if (fd >= 0) {
-        dprintf(fd, "%s\n", line);
-        close(fd);
-    }
+    text_format(&entry, "%s\n", line);
+    journal_add("history", "", entry.data, &unimportant);
+    text_free(&entry);
 }
 
 void editor_end(void)
 {
     rl_callback_handler_remove();
-    text_free(&editor.history_path);
+
     text_free(&editor.candidates);
 }

@@ -112,6 +112,11 @@ static void greet(void)
         doc_column(&doc, 43);
         doc_put(&doc, STYLE_PLAIN, "%s\n", lines[i][1]);
     }
+    doc_text(&doc, STYLE_PLAIN, "Or paste your own code or error. ");
+    doc_text(&doc, STYLE_CODE, "learn");
+    doc_text(&doc, STYLE_PLAIN, " is a course; ");
+    doc_text(&doc, STYLE_CODE, "doctor");
+    doc_text(&doc, STYLE_PLAIN, " checks a GPU.\n");
     show(&doc, TONE_RESULT);
     doc_free(&doc);
 }

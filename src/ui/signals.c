@@ -47,6 +47,11 @@ void signals_poll(struct pollfd *fds, nfds_t count, int milliseconds)
         ppoll(NULL, 0, &(struct timespec){0}, &none);
 }
 
+bool signals_came(int number)
+{
+    return seen[number];
+}
+
 bool signals_take(int number)
 {
     const bool came = seen[number];

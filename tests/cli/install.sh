@@ -1,18 +1,57 @@
 #!/usr/bin/env bash
-# make install and make uninstall.
+# make install, uninstall and dist, and the completion that is installed.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/terminal.sh
+. "$ROOT/tests/terminal.sh"
 
-test_an_installed_cuwhy_finds_its_worker_and_uninstalls_cleanly() {
-    local built place=(DESTDIR="$PWD/stage" PREFIX='/opt/my tools')
-    built=$(dirname "$CUWHY")
-    MAKEFLAGS='' make -s -C "$ROOT" -o all BUILD="$built" "${place[@]}" install
-    CUWHY='stage/opt/my tools/bin/cuwhy' cuwhy check
+unset MAKEFLAGS CFLAGS BUILD
+BUILT=$(dirname "$CUWHY")
+
+test_an_installed_cuwhy_finds_its_companions_and_uninstalls_cleanly() {
+    local place=(DESTDIR="$PWD/stage" PREFIX='/opt/my tools')
+    make -s -C "$ROOT" -o all BUILD="$BUILT" "${place[@]}" install
+    CUWHY='stage/opt/my tools/bin/cuwhy' cuwhy -e check trace -- true
     has LEGAL
-    [[ ! -e $built/cuwhy-gpu || $err != *'cuwhy-gpu is missing'* ]] || fail "no worker"
+    [[ ! -e $BUILT/cuwhy-gpu || $err != *'cuwhy-gpu is missing'* ]] || fail "no worker"
+    [[ ! -e $BUILT/libcuwhy-trace.so ]] || complains 'CUDA never started'
     [[ -s 'stage/opt/my tools/share/man/man7/cuwhy-rules.7' ]] || fail "no manual"
-    MAKEFLAGS='' make -s -C "$ROOT" "${place[@]}" uninstall
+    make -s -C "$ROOT" "${place[@]}" uninstall
     [[ -z $(find stage -type f) ]] || fail "files are left"
+}
+
+test_the_tarball_builds_without_nvcc_and_needs_no_source_afterwards() {
+    make -s -C "$ROOT" BUILD="$PWD" dist
+    mkdir 'my source'
+    tar -xf cuwhy-*.tar.gz -C 'my source' --strip-components=1
+    # shellcheck disable=SC2088 # as sh and zsh pass it
+    out=$(make -s -j4 -C 'my source' NVCC= CFLAGS=-O0 'PREFIX=~/my tools' install)
+    has 'There is no nvcc'
+    rm -r 'my source'
+    CUWHY='my tools/bin/cuwhy' cuwhy -e 'run copy3D grid=4 block=32' learn 1
+    has SIMULATED 'all 128 bytes verified' 'Lesson 1 of'
+    complains 'cuwhy-gpu is missing'
+}
+
+# completes TYPED RESULT; each @ is a Tab.
+completes() {
+    press C-u
+    types "${1//@/$'\t'}."
+    sees "shell$ $2."
+}
+
+test_bash_completes_from_the_programs_tables() {
+    touch 'my log.txt'
+    make -s -C "$ROOT" -o all BUILD="$BUILT" PREFIX="$PWD/usr" install
+    open_shell 120 24
+    # shellcheck disable=SC2016 # the shell in the terminal expands it
+    enter 'PATH=~/usr/bin:$PATH; . usr/share/bash-completion/completions/cuwhy'
+    completes 'cuwhy --js@ru@co@blo@8 gpu=gtx27@index=s@' 'cuwhy --json run copy3D block=8 gpu=gtx275 index=stride '
+    completes 'cuwhy --gpu rtx409@--col@ne@expl@smem-o@' 'cuwhy --gpu rtx4090 --color=never explain smem-optin '
+    completes 'cuwhy --gp@a10g@doc@ex@8' 'cuwhy --gpu=a10g doctor expect=8'
+    completes 'cuwhy -e "let n=1" rea@my@' 'cuwhy -e "let n=1" read my\ log.txt '
+    completes 'cuwhy trac@sy@-- cuwh@my@' 'cuwhy trace sync -- cuwhy my\ log.txt '
+    completes 'cuwhy check my@' 'cuwhy check my'
 }
 
 run_tests

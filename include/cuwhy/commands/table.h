@@ -34,6 +34,7 @@ typedef struct Command {
     int most_words;
     bool needs_gpu; /* the target is settled before it runs */
     const char *summary, *story;
+    const char *own_words; /* for Tab, beside what it offers; each is followed by a space */
 } Command;
 
 extern const Command command_table[];

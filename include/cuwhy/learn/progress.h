@@ -7,6 +7,8 @@
 
 #include "cuwhy/learn/course.h"
 
+#define PROGRESS_TITLE "cuwhy progress 1\n"
+
 bool progress_has(const char *log, const Course *course, const Lesson *lesson);
 
 /* Appends the line for a pass, or with no lesson for a reset. */

@@ -12,9 +12,6 @@ void files_expand(Text *path, const char *name);
 /* Like open(2) on such a name. A failure is a problem that names the file. */
 int files_open(const char *name, int flags, Problem *problem);
 
-/* The path of a file in cuwhy's XDG state folder, which is created. False if there is no home. */
-bool files_state_path(const char *name, Text *path);
-
 /*
  * Opens a file to be written from its start, unless it holds something that does not begin with
  * `title`. What was there stays until it is overwritten, so a full disk does not leave it empty.

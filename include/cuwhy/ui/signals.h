@@ -12,6 +12,7 @@ void signals_catch(void);
 void signals_poll(struct pollfd *fds, nfds_t count, int milliseconds);
 
 /* Whether this signal came since it was last taken. */
+bool signals_came(int number);
 bool signals_take(int number);
 
 /* The signal that asked cuwhy to end, or 0. */
