@@ -120,7 +120,7 @@ test-gpu: all $(TRACED)
 SANITIZED = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 stress:
-	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='$(SANITIZED)' all $(BUILD)/sanitized/tests/monkey
+	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='$(SANITIZED)' all $(BUILD)/sanitized/tests/monkey $(BUILD)/sanitized/tests/pretend
 	@BUILD='$(BUILD)/sanitized' STRESS=20 tests/run tests/*/stress.sh
 
 bench: all $(BUILD)/bench

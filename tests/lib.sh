@@ -11,7 +11,7 @@ unset NO_COLOR CUWHY_WORKER CUWHY_TRACER CUWHY_PATIENCE XDG_STATE_HOME TMUX
 [[ ${WANTS_GPU-} ]] || export CUDA_VISIBLE_DEVICES=
 
 fail() {
-    printf '%s\n' "$1" "--- output" "${out-}" "--- errors" "${err-}"
+    printf '%s\n' "$1" "--- output" "${out:0:6000}" "--- errors" "${err:0:6000}"
     exit 1
 }
 

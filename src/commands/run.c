@@ -26,6 +26,7 @@ static void show(Session *session, const Experiment *experiment)
         const bool has_real = experiment->simulated && !session->interrupted &&
                               target_detect(session) && session->devices.count > 0;
         run_write(&session->doc, experiment, has_real ? &session->devices.gpus[0] : NULL);
+        session->wish = WISH_ROOM;
         session_show(session, TONE_RESULT);
         return;
     }

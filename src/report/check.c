@@ -40,6 +40,7 @@ void check_write_finding_head(Doc *doc, const Finding *finding)
     doc_text(doc, styles[rule->severity], rule_severity_name(rule->severity));
     doc_put(doc, styles[rule->severity], "[%s]", rule->name);
     doc_text(doc, STYLE_PLAIN, ": ");
+    doc_hang(doc);
     doc_text(doc, STYLE_STRONG, finding->message);
     doc_text(doc, STYLE_PLAIN, "\n");
 }

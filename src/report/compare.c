@@ -35,6 +35,7 @@ static void write_row(Doc *doc, const Row *row)
     doc_text(doc, STYLE_PLAIN, "  ");
     doc_text(doc, row->style, row->word);
     doc_text(doc, STYLE_PLAIN, row->reason[0] ? ": " : "");
+    doc_hang(doc);
     doc_put(doc, STYLE_PLAIN, "%s\n", row->reason);
 }
 

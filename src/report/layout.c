@@ -1,12 +1,13 @@
 /* Wraps at spaces, hangs continuation rows, draws carets, and stands in for missing glyphs. */
 #include "cuwhy/report/layout.h"
 
+#include <ctype.h>
 #include <langinfo.h>
 #include <limits.h>
 #include <string.h>
 #include <wchar.h>
 
-enum { PROSE_WIDTH = 80 };
+enum { PROSE_WIDTH = 80, GLUED_WIDTH = 24 };
 
 typedef struct {
     const char *text;
@@ -64,20 +65,29 @@ static Glyph glyph_at(const Layout *layout, const char *at)
     return width < 0 ? (Glyph){"?", 1, taken, 1} : (Glyph){at, taken, taken, width};
 }
 
+/* The usual green and cyan fade on white. Those of 256 have a contrast of 3.8 or more on white and
+ * on black. */
+const Look layout_looks[STYLE_COUNT] = {
+    [STYLE_STRONG] = {WEIGHT_BOLD, 0, 0},   [STYLE_FAINT] = {WEIGHT_DIM, 0, 0},
+    [STYLE_GOOD] = {WEIGHT_BOLD, 2, 28},    [STYLE_BAD] = {WEIGHT_BOLD, 1, 196},
+    [STYLE_WARN] = {WEIGHT_BOLD, 5, 163},   [STYLE_CODE] = {WEIGHT_NORMAL, 6, 31},
+    [STYLE_GUILTY] = {WEIGHT_BOLD, 1, 196}, [STYLE_CHOSEN] = {WEIGHT_REVERSE, 0, 0},
+};
+
+static void write_ansi(Text *rows, const Look *look)
+{
+    static const char *const weights[] = {"", ";1", ";2", ";7"};
+    text_format(rows, look->of_256 ? "\033[0%s;38;5;%dm" : "\033[0%sm", weights[look->weight],
+                look->of_256);
+}
+
 static void ink(Layout *layout, Style style)
 {
-    static const char *const ansi[STYLE_COUNT] = {
-        [STYLE_PLAIN] = "\033[0m",    [STYLE_STRONG] = "\033[0;1m",
-        [STYLE_FAINT] = "\033[0;2m",  [STYLE_GOOD] = "\033[0;1;32m",
-        [STYLE_BAD] = "\033[0;1;31m", [STYLE_WARN] = "\033[0;1;35m",
-        [STYLE_CODE] = "\033[0;36m",  [STYLE_GUILTY] = "\033[0;1;31m",
-        [STYLE_CHOSEN] = "\033[0;7m",
-    };
     if (style == layout->inked)
         return;
     layout->inked = style;
     if (layout->ink == INK_ANSI)
-        text_add(layout->rows, ansi[style]);
+        write_ansi(layout->rows, &layout_looks[style]);
     else if (layout->ink == INK_MARKS)
         text_add_bytes(layout->rows, (char[]){MARK_STYLE, (char)(MARK_BASE + style)}, 2);
 }
@@ -136,11 +146,24 @@ static void put(Layout *layout, Glyph glyph)
     layout->column += glyph.width;
 }
 
+/* "(768, 0, 0)" and "32 × 8" are one word each, and a last number gets no row to itself. */
+static bool is_glue(const char *word, const char *at)
+{
+    const bool bracketed = word[0] == '(' && isdigit((unsigned char)word[1]);
+    const bool before_last = *at == ' ' && isdigit((unsigned char)at[1]) &&
+                             (unsigned char)at[1 + strspn(at + 1, "0123456789")] < ' ';
+    return *at == ' ' && (before_last || util_starts(at, " × ") ||
+                          (at - word > 2 && util_starts(at - 3, " × ")) ||
+                          (bracketed && !memchr(word, ')', (size_t)(at - word))));
+}
+
 /* Whether the word at `at` belongs on a row of its own, where it would then fit. */
 static bool overhangs(const Layout *layout, const char *at)
 {
+    const char *word = at;
     int width = 0;
-    while (*at == MARK_STYLE || (unsigned char)*at > ' ') {
+    while (*at == MARK_STYLE || (unsigned char)*at > ' ' ||
+           (width < GLUED_WIDTH && is_glue(word, at))) {
         const Glyph glyph = *at == MARK_STYLE ? (Glyph){.taken = 2} : glyph_at(layout, at);
         width += glyph.width;
         at += glyph.taken;

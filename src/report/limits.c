@@ -1,4 +1,4 @@
-/* A limit whose label is indented continues the line before, and so do the y and z of an x. */
+/* A limit has a row, which the y and z of an x share. */
 #include "cuwhy/report/limits.h"
 
 #include "cuwhy/model/profiles.h"
@@ -44,12 +44,10 @@ void limits_write(Doc *doc, const Gpu *gpu)
         const char *axis = strchr(limit->label, '.');
         if (axis && axis[1] != 'x') {
             doc_text(doc, STYLE_PLAIN, " × ");
-        } else if (limit->label[0] == ' ') {
-            doc_put(doc, STYLE_PLAIN, ",%s ", limit->label + 1);
         } else {
             doc_put(doc, STYLE_PLAIN, "\n  %.*s", (int)strcspn(limit->label, "."), limit->label);
             doc_prose(doc);
-            doc_column(doc, 25);
+            doc_column(doc, 28);
             doc_hang(doc);
         }
         write_value(doc, gpu, limit);

@@ -14,13 +14,17 @@
 #include <readline/readline.h>
 #include <signal.h>
 
+#define PASTE_START "\033[200~"
+#define PASTE_END "\033[201~"
+
 enum { HISTORY_LINES = 2000, HISTORY_BYTES = 256 << 10 };
 
 static struct {
     const Session *session;
     Text candidates;
     char *entered;
-    bool ended;
+    bool ended, in_paste;
+    const char *owed; /* bytes to give readline before any more are read */
 } editor;
 
 static char *next_candidate(const char *word, int index)
@@ -74,17 +78,33 @@ static void load_history(void)
  * Readline waits for the rest of a key's sequence or of a paste. That may never come, since Ctrl-C
  * throws away what the terminal holds, so a signal ends the wait.
  */
-static int next_byte(FILE *unused)
+static int await_byte(void)
 {
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
     unsigned char byte;
-    (void)unused;
+
     while (poll(&input, 1, 0) == 0) {
         if (signals_ending() || signals_came(SIGINT) || signals_came(SIGTSTP))
             return EOF;
         signals_poll(&input, 1, -1);
     }
     return read(STDIN_FILENO, &byte, 1) == 1 ? byte : EOF;
+}
+
+/* Readline reads beyond its buffer if a paste has no end, so one that is cut short is given one. */
+static int next_byte(FILE *unused)
+{
+    static char last[sizeof PASTE_START];
+    (void)unused;
+    int byte = editor.owed && *editor.owed ? *editor.owed++ : await_byte();
+    if (byte == EOF && editor.in_paste) {
+        editor.owed = PASTE_END;
+        byte = *editor.owed++;
+    }
+    memmove(last, last + 1, sizeof last - 2);
+    last[sizeof last - 2] = (char)byte;
+    editor.in_paste |= strcmp(last, PASTE_START) == 0;
+    return byte;
 }
 
 void editor_start(const Session *session)
@@ -99,6 +119,9 @@ void editor_start(const Session *session)
     rl_filename_quote_characters = " ";
     rl_variable_bind("completion-ignore-case", "on");
     rl_variable_bind("show-all-if-ambiguous", "on");
+    /* Or a stray Esc before Enter would switch to vi mode, unseen. */
+    rl_bind_key_in_map('\r', rl_newline, emacs_meta_keymap);
+    rl_bind_key_in_map('\n', rl_newline, emacs_meta_keymap);
     load_history();
 }
 
@@ -118,6 +141,8 @@ char *editor_read(bool *ended)
 {
     editor.entered = NULL;
     rl_callback_read_char();
+    editor.in_paste = false;
+    editor.owed = NULL;
     *ended = editor.ended;
     return editor.entered;
 }

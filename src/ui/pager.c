@@ -14,6 +14,12 @@ void pager_begin_answer(Pager *pager)
     pager->scrolled = false;
 }
 
+void pager_add_gap(Pager *pager)
+{
+    if (pager->doc.marked.length > 0)
+        doc_text(&pager->doc, STYLE_PLAIN, "\n");
+}
+
 void pager_add(Pager *pager, const Doc *doc)
 {
     text_add(&pager->doc.marked, text_string(&doc->marked));

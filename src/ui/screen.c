@@ -38,6 +38,8 @@ static void draw(void)
 
 static void show(const Doc *doc, Tone tone)
 {
+    if (tone == TONE_ECHO)
+        pager_add_gap(&screen.view.pager);
     if (tone == TONE_ECHO || tone == TONE_HEADLINE)
         pager_begin_answer(&screen.view.pager);
     pager_add(&screen.view.pager, doc);

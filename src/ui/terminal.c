@@ -52,22 +52,16 @@ static void prepare_for_crashes(void)
                   NULL);
 }
 
-/* The terminal's own background stays, and these colours can be read on a dark or a light one. */
+/* The terminal's own background stays. */
 static void choose_styles(bool color)
 {
-    static const struct {
-        attr_t attribute;
-        short color;
-    } styles[STYLE_COUNT] = {
-        [STYLE_STRONG] = {A_BOLD, 0},           [STYLE_FAINT] = {A_DIM, 0},
-        [STYLE_GOOD] = {A_BOLD, COLOR_GREEN},   [STYLE_BAD] = {A_BOLD, COLOR_RED},
-        [STYLE_WARN] = {A_BOLD, COLOR_MAGENTA}, [STYLE_CODE] = {A_NORMAL, COLOR_CYAN},
-        [STYLE_GUILTY] = {A_BOLD, COLOR_RED},   [STYLE_CHOSEN] = {A_REVERSE, 0},
-    };
+    static const attr_t weights[] = {A_NORMAL, A_BOLD, A_DIM, A_REVERSE};
     color = color && has_colors() && start_color() == OK && use_default_colors() == OK;
     for (int style = 0; style < STYLE_COUNT; style++) {
-        terminal.styles[style] = styles[style].attribute;
-        if (color && styles[style].color && init_pair((short)style, styles[style].color, -1) == OK)
+        const Look *look = &layout_looks[style];
+        const short ink = (short)(COLORS == 256 ? look->of_256 : look->of_8);
+        terminal.styles[style] = weights[look->weight];
+        if (color && ink && init_pair((short)style, ink, -1) == OK)
             terminal.styles[style] |= COLOR_PAIR(style);
     }
 }

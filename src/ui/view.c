@@ -70,8 +70,8 @@ static void draw_side(Doc *doc, const Verdict *verdict, Area area)
     draw_and_clear(inside, doc);
 }
 
-/* Returns the rows that it took. */
-static int draw_panel(Doc *doc, const Verdict *verdict, int most)
+/* Returns the rows that it took. It takes none if it would need more than `spare`. */
+static int draw_panel(Doc *doc, const Verdict *verdict, int most, int spare)
 {
     const int side = COLS >= 80 + CHART_WIDTH + 3
                          ? (int)number_max(CHART_WIDTH + 4, number_min(COLS - 96, 72))
@@ -80,6 +80,10 @@ static int draw_panel(Doc *doc, const Verdict *verdict, int most)
     Doc inside = {0};
     panel_write(&inside, verdict, width - 4, most - 2);
     const int rows = (int)number_min(terminal_measure(&inside, width - 4) + 2, most);
+    if (rows > spare) {
+        doc_free(&inside);
+        return 0;
+    }
     int yours_at;
     int limit_at;
     panel_columns(width - 4, &yours_at, &limit_at);
@@ -107,13 +111,15 @@ static int draw_top(View *view, Doc *doc, int end)
     if (end < 4)
         return 0;
     draw_header(doc, gpu, view->shown.has_gpu);
-    if (view->reading &&
-        pager_answer_rows(&view->pager, (int)number_max(COLS - 2, 1)) > end - 1 - PANEL_ROWS)
+    const int spare =
+        end - 1 -
+        (view->reading ? pager_answer_rows(&view->pager, (int)number_max(COLS - 2, 1)) : 0);
+    if (spare < 1)
         return 1;
     Verdict verdict;
     verdict_judge(&verdict, gpu, &view->shown.launch);
     if (COLS >= PANEL_LEAST_WIDTH && end >= PANEL_ROWS + 6)
-        return 1 + draw_panel(doc, &verdict, (int)number_max(end / 2, PANEL_ROWS));
+        return 1 + draw_panel(doc, &verdict, (int)number_max(end / 2, PANEL_ROWS), spare);
     panel_write_brief(doc, &verdict);
     draw_and_clear((Area){1, 1, 1, COLS - 1}, doc);
     return 2;

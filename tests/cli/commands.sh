@@ -145,7 +145,7 @@ test_options() {
 
 test_colour_and_ascii() {
     NO_COLOR=1 cuwhy --color=always check gpu=t4
-    has $'\e[0;1;32mLEGAL'
+    has $'\e[0;1;38;5;28mLEGAL'
     LC_ALL=C cuwhy check gpu=t4 'block=32×8'
     has '32 x 8 x 1'
     ! LC_ALL=C grep -q '[^ -~]' <<<"$out" || fail "not ASCII"

@@ -119,9 +119,10 @@ test_the_worker_is_killed_at_random_moments() {
         [[ $status -le 1 && -z $err ]] || fail "exit status $status"
         [[ $(grep -cE '"stage": "lost".*died of signal 9|"stage": "finished".*"verified": true' <<<"$out") == "$runs" ]] ||
             fail "not $runs answers"
-        has '"stage": "lost"'
         no_strays
     done
+    has '"stage": "lost"'
+    (($(wc -l <workers) > 1)) || fail "no worker was replaced"
 }
 
 run_tests

@@ -45,6 +45,8 @@ test_editing_keys() {
     prompt_is 'block=32×8'
     press Left Left BSpace
     prompt_is 'block=3×8'
+    press Escape Enter
+    sees 'grid=1 block=3,8'
 }
 
 test_completion() {
@@ -252,7 +254,7 @@ test_ascii_without_colour() {
     open_cuwhy 80 24 --gpu=t4
     types block=32,32,2
     sees 'X threads a block' '####>' '+ Launch'
-    ! tm capture-pane -pe | grep -q $'\e\\[3[1-6]m' || fail "there is colour"
+    ! tm capture-pane -pe | grep -q $'\e\\[3[1-8][m;]' || fail "there is colour"
 }
 
 test_the_plain_prompt() {

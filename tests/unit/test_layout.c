@@ -22,6 +22,14 @@ TEST(a_wrapped_line_hangs_under_its_start)
     expect_rows(&doc, 20, "C", "  note: one two\n        three four\n        five\n");
 }
 
+TEST(numbers_that_belong_together_share_a_row)
+{
+    Doc doc = {0};
+    doc_text(&doc, STYLE_PLAIN, "first at (768, 0, 0)\na block of 32 × 32\nit allows only 1024\n");
+    expect_rows(&doc, 16, "C.UTF-8",
+                "first at\n(768, 0, 0)\na block of\n32 × 32\nit allows\nonly 1024\n");
+}
+
 TEST(a_caret_follows_wide_characters_and_wrapping)
 {
     Doc doc = {0};
@@ -51,6 +59,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrapped_line_hangs_under_its_start),
+        cmocka_unit_test(numbers_that_belong_together_share_a_row),
         cmocka_unit_test(a_caret_follows_wide_characters_and_wrapping),
         cmocka_unit_test(a_locale_without_utf8_gets_ascii),
         cmocka_unit_test(control_characters_are_never_passed_on),

@@ -14,6 +14,14 @@ typedef enum {
     INK_MARKS, /* MARK_STYLE stays, and each row starts plain */
 } Ink;
 
+/* How a terminal shows a style. A colour of 0 is the terminal's own. */
+typedef struct {
+    enum { WEIGHT_NORMAL, WEIGHT_BOLD, WEIGHT_DIM, WEIGHT_REVERSE } weight;
+    short of_8, of_256;
+} Look;
+
+extern const Look layout_looks[STYLE_COUNT];
+
 /* Appends rows, each ending in a newline. */
 void layout_doc(Text *rows, const Doc *doc, int width, Ink ink);
 

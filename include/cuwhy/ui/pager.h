@@ -23,6 +23,9 @@ void pager_begin_answer(Pager *pager);
 
 void pager_add(Pager *pager, const Doc *doc);
 
+/* An empty row, unless it would be the first. */
+void pager_add_gap(Pager *pager);
+
 /* The rows that the last command and its answer take at this width. */
 int pager_answer_rows(Pager *pager, int width);
 
