@@ -17,7 +17,7 @@
 #define PASTE_START "\033[200~"
 #define PASTE_END "\033[201~"
 
-enum { HISTORY_LINES = 2000, HISTORY_BYTES = 256 << 10 };
+enum { HISTORY_LINES = 2000, HISTORY_BYTES = 256 << 10, REPEAT_LIMIT = 200 };
 
 static struct {
     const Session *session;
@@ -137,10 +137,20 @@ void editor_listen(void)
     rl_callback_handler_install(EDITOR_PROMPT, take_line);
 }
 
+static void keep_readline_safe(void)
+{
+    /* Esc before a number makes it a count, by which a key could be repeated a million times. */
+    rl_numeric_arg = rl_numeric_arg > REPEAT_LIMIT ? REPEAT_LIMIT : rl_numeric_arg;
+    /* After a search, version 8.2 can free the undo list of an edited entry twice. */
+    for (HIST_ENTRY *const *entry = history_list(); entry && *entry; entry++)
+        (*entry)->data = NULL;
+}
+
 char *editor_read(bool *ended)
 {
     editor.entered = NULL;
     rl_callback_read_char();
+    keep_readline_safe();
     editor.in_paste = false;
     editor.owed = NULL;
     *ended = editor.ended;

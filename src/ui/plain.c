@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <readline/readline.h>
@@ -23,9 +24,21 @@ static bool wait_for(int fd, int milliseconds, const char *doing)
     return !signals_take(SIGINT) && !signals_ending();
 }
 
+/* In a window of a cell or two, readline divides by zero. Returns whether this is such a one. */
+static bool pretend_room(void)
+{
+    enum { LEAST_COLUMNS = 8 };
+    struct winsize size = {0};
+    const bool tiny = ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 &&
+                      size.ws_col < LEAST_COLUMNS;
+    if (tiny)
+        rl_set_screen_size(size.ws_row, LEAST_COLUMNS);
+    return tiny;
+}
+
 static void obey_signals(void)
 {
-    if (signals_take(SIGWINCH))
+    if (signals_take(SIGWINCH) && !pretend_room())
         rl_resize_terminal();
     if (signals_take(SIGINT)) {
         fputs("^C\n", rl_outstream);
@@ -61,6 +74,8 @@ void plain_run(Session *session)
     rl_outstream = isatty(STDOUT_FILENO) && !session->json ? stdout : stderr;
     signals_catch();
     editor_start(session);
+    rl_initialize();
+    pretend_room();
     fputs("cuwhy explains CUDA launches. Try check grid=64,64 block=32,32,2 or help.\n",
           rl_outstream);
     editor_listen();

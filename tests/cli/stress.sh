@@ -110,7 +110,8 @@ test_the_worker_is_killed_at_random_moments() {
         pid=$! RANDOM=7
         eventually test -s "answers$gpu"
         while kill -0 "$pid" 2>/dev/null; do
-            pkill -KILL -P "$pid" || true
+            # By its group: the leak checker is a child too, and leads none.
+            kill -KILL -- "-$(pgrep -n -P "$pid")" 2>/dev/null || true
             sleep "0.0$((RANDOM % 90 + 10))"
         done
         status=0

@@ -7,9 +7,11 @@
 
 HISTORY=.local/state/cuwhy/history
 
-# With no PATH, no word that it types can start a program.
+# With no PATH, no word that it types can start a program. Readline drops an undo list now and then.
 let_the_monkey_type() {
     local seed
+    echo leak:libreadline >readlines_own
+    export LSAN_OPTIONS=suppressions=readlines_own:print_suppressions=0
     for seed in $(seq "${STRESS:-1}"); do
         out=$(TERM=xterm-256color INPUTRC=/dev/null ASAN_OPTIONS=log_path=report UBSAN_OPTIONS=log_path=report \
             PATH=$PWD/nothing "${CUWHY%/*}/tests/monkey" "$seed" "$1" "$CUWHY" "${@:2}") ||
@@ -52,6 +54,43 @@ test_a_paste_or_a_key_that_never_ends() {
     sleep 0.2
     kill -TERM "$(cuwhy_pid)"
     has_left 143
+}
+
+test_the_plain_prompt_in_two_cells() {
+    open_cuwhy 80 24 '--plain --gpu=t4'
+    tm resize-window -x 2 -y 1
+    sleep 0.3
+    enter block=2048
+    eventually grep -sq block=2048 "$HISTORY"
+    tm resize-window -x 80 -y 24
+    enter block=9
+    sees 'of 9 threads'
+}
+
+test_a_line_that_is_edited_between_searches() {
+    mkdir -p "${HISTORY%/*}"
+    printf '%s\n' grid=1 grid=2 grid=3 >"$HISTORY"
+    echo '"\C-o": history-search-backward' >inputrc
+    open_cuwhy 80 24 --gpu=t4
+    press Up C-o 7 Up
+    prompt_is grid=2
+    press C-c
+    prompt_is ''
+    press Up Enter
+    enter block=9
+    sees 'of 9 threads'
+}
+
+test_a_huge_repeat_count() {
+    open_cuwhy 80 24 --gpu=t4
+    types $'\e999999×'
+    press Home
+    types 'end'
+    sees 'cuwhy> end××'
+    press End
+    types .
+    sees '×.'
+    count_is 3 ××
 }
 
 test_two_copies_keep_each_others_history() {
