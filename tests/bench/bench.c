@@ -104,15 +104,51 @@ static void bench_coverage(void)
 
 static void bench_script(void)
 {
-    enum { SHORT = 50000, LONG = 500000 };
-    const int short_script = write_script(SHORT);
+    enum { LONG = 500000 };
     const int long_script = write_script(LONG);
-    const Cost few = run(short_script, "--gpu=h100", NULL);
+
     const Cost many = run(long_script, "--gpu=h100", NULL);
     const Cost json = run(long_script, "--gpu=h100", "--json");
     report("a script", LONG / many.seconds, "checks/s", '>', 50000);
     report("  with --json", LONG / json.seconds, "checks/s", '>', 50000);
-    report("  memory that ten times the lines add", many.megabytes - few.megabytes, "MB", '<', 0.5);
+}
+
+/* Good and bad lines of many commands, from a pipe. */
+static Cost run_mixed_script(int lines)
+{
+    static const char *const starts[] = {"check block=32,8 grid=1,",
+                                         "let n=",
+                                         "grid=cdiv(n,256) size=",
+                                         "fix smem=",
+                                         "chek ",
+                                         "regs=x",
+                                         "gpu sm_",
+                                         "plan size=",
+                                         "reset # ",
+                                         "thread 0 "};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        exit(2);
+    fflush(stdout);
+    if (fork() == 0) {
+        FILE *file = fdopen(ends[1], "w");
+        for (int i = 0; i < lines; i++)
+            fprintf(file, "%s%d\n", starts[(size_t)i % COUNT_OF(starts)], 1 + i % 99991);
+        _exit(fclose(file));
+    }
+    close(ends[1]);
+    const Cost cost = run(ends[0], "--gpu=h100", NULL);
+    close(ends[0]);
+    wait(NULL);
+    return cost;
+}
+
+static void bench_long_script(void)
+{
+    const Cost few = run_mixed_script(100000);
+    const Cost many = run_mixed_script(10000000);
+    report("ten million lines, peak memory", many.megabytes, "MB", '<', 8);
+    report("  more than for a hundred thousand", many.megabytes - few.megabytes, "MB", '<', 0.5);
 }
 
 /* A training log that mentions CUDA all the time, with a launch and an error now and then. */
@@ -185,6 +221,7 @@ static void bench_keystrokes(void)
         forkpty(&terminal, NULL, NULL, &(struct winsize){.ws_row = 50, .ws_col = 160});
     if (pid == 0) {
         setenv("TERM", "xterm-256color", 1);
+        unsetenv("HOME"); /* and so no history */
         setenv("LC_ALL", "C.UTF-8", 1);
         execl(program, program, "--gpu=h100", (char *)NULL);
         _exit(127);
@@ -225,6 +262,7 @@ int main(int count, char **arguments)
     bench_one_shot();
     bench_coverage();
     bench_script();
+    bench_long_script();
     bench_log();
     bench_merge();
     bench_keystrokes();
