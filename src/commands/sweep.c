@@ -84,5 +84,7 @@ Status command_sweep(Call *call)
     json_t *json = sweep_write(&session->doc, &sweep);
     const bool ok = json_is_true(json_object_get(json, "ok")) && !sweep.interrupted;
     session_show_either(session, json);
+    if (sweep.best && !session->lesson)
+        session->state.launch = *sweep.best;
     return ok ? STATUS_FINE : STATUS_FOUND;
 }

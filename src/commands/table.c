@@ -104,6 +104,7 @@ const Command command_table[] = {
      "launches= seed= csv= gpu= "},
     {"sweep", "KERNEL", command_sweep, TAKES_SETTINGS, OFFER_KERNELS, 1, false,
      "which block shape is fastest on this GPU?",
+     "The fastest becomes the current launch.\n"
      " sweep copy3D size=1024,1024,256\n"
      " sweep loopTest size=640,640,640",
      ""},

@@ -3,6 +3,7 @@
 
 #include "cuwhy/parse/profile.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *text_at(const json_t *json, const char *key)
@@ -10,9 +11,31 @@ static const char *text_at(const json_t *json, const char *key)
     return json_string_value(json_object_get(json, key));
 }
 
+/* Other tools write 32 back as 32.0 or "32". */
+static void write_value(Text *text, const json_t *value)
+{
+    if (json_is_boolean(value))
+        text_add(text, json_is_true(value) ? "on" : "off");
+    else if (json_is_integer(value))
+        text_format(text, "%lld", json_integer_value(value));
+    else if (json_is_real(value))
+        text_format(text, "%.17g", json_real_value(value));
+    else if (json_is_string(value))
+        text_add(text, json_string_value(value));
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        text_add(text, i ? "," : "");
+        write_value(text, json_array_get(value, i));
+    }
+}
+
 static uint64_t count_at(const json_t *json, const char *key)
 {
-    return (uint64_t)number_max(json_integer_value(json_object_get(json, key)), 0);
+    Text text = {0};
+    write_value(&text, json_object_get(json, key));
+    const uint64_t count =
+        text_string(&text)[0] == '-' ? 0 : strtoull(text_string(&text), NULL, 10);
+    text_free(&text);
+    return count;
 }
 
 /* Written out as settings, so that it meets the checks of a typed launch. */
@@ -24,12 +47,7 @@ static bool read_launch(json_t *json, Launch *launch)
     json_object_foreach(json, key, value)
     {
         text_format(&text, " %s=", key);
-        if (json_is_boolean(value))
-            text_add(&text, json_is_true(value) ? "on" : "off");
-        else if (json_is_integer(value))
-            text_format(&text, "%lld", json_integer_value(value));
-        for (size_t i = 0; i < json_array_size(value); i++)
-            text_format(&text, i ? ",%lld" : "%lld", json_integer_value(json_array_get(value, i)));
+        write_value(&text, value);
     }
     const bool ok = trace_log_read_settings(text_string(&text), launch);
     text_free(&text);
@@ -90,7 +108,7 @@ static bool read_object(TraceLog *log, json_t *json)
     static const char *const events[EVENT_KIND_COUNT] = TRACE_EVENTS;
     const json_t *trace = json_object_get(json, "trace");
     const char *event = text_at(trace, "event");
-    trace_log_check_format(log, json_integer_value(json_object_get(json, "format")));
+    trace_log_check_format(log, (long long)(count_at(json, "format") & INT64_MAX));
     for (EventKind kind = 0; event && kind < EVENT_KIND_COUNT; kind++) {
         Incident *incident = strcmp(event, events[kind]) == 0 ? trace_log_add(log, kind) : NULL;
         if (incident)
@@ -102,12 +120,14 @@ static bool read_object(TraceLog *log, json_t *json)
     return true;
 }
 
+/* The program's own output may stand before it, and its keys may have been sorted. */
 static const char *start_of_object(const char *raw)
 {
-    const char *start = strstr(raw, "{\"command\":");
-    const char *value = start ? start + strlen("{\"command\":") : "";
-    return strncmp(value + strspn(value, " "), "\"trace\"", strlen("\"trace\"")) == 0 ? start
-                                                                                      : NULL;
+    const char *value = util_after(raw, "\"command\":");
+    if (!value || !util_starts(value + strspn(value, " "), "\"trace\""))
+        return NULL;
+    const char *as_written = strstr(raw, "{\"command\":");
+    return as_written ? as_written : strchr(raw, '{');
 }
 
 bool trace_log_read_json(TraceLog *log, const char *raw, bool unfinished, long number)

@@ -49,25 +49,37 @@ static json_t *write_row(Doc *doc, const Sweep *sweep, const SweepRow *row)
     return json;
 }
 
+static void write_best(Doc *doc, const Sweep *sweep)
+{
+    Text line = {0};
+    if (!sweep->best)
+        return;
+    write_line(&line, sweep, sweep->best);
+    doc_remark(doc, "best", "%s", line.data);
+    text_free(&line);
+}
+
 json_t *sweep_write(Doc *doc, Sweep *sweep)
 {
     json_t *rows = json_array();
     json_t *library = json_array();
-    const Launch *best = NULL;
+
     const bool cached = sweep->count > 0 && sweep->bytes <= sweep->l2_bytes;
     qsort(sweep->rows, (size_t)sweep->count, sizeof(SweepRow), by_speed);
+    for (int i = sweep->count; i-- > 0;)
+        sweep->best = sweep->rows[i].verified ? sweep->rows[i].launch : sweep->best;
+    const Launch *best = sweep->best;
     if (sweep->count > 0) {
         doc_put(doc, STYLE_STRONG, "%s of %s on %s", kernel_table[sweep->kernel].name,
                 number_shape(sweep->data.size).s, sweep->gpu.name);
         doc_put(doc, STYLE_PLAIN, "; median of %d\n", SWEEP_REPEATS);
+        write_best(doc, sweep);
         doc_put(doc, STYLE_FAINT, " GB/s %-11s%-14s%s\n",
                 sweep->kernel == KERNEL_COPY ? "in and out" : "written", "mapping",
                 "occupancy, launch");
     }
-    for (const SweepRow *row = sweep->rows; row < sweep->rows + sweep->count; row++) {
+    for (const SweepRow *row = sweep->rows; row < sweep->rows + sweep->count; row++)
         json_array_append_new(row->launch ? rows : library, write_row(doc, sweep, row));
-        best = !best && row->verified ? row->launch : best;
-    }
     if (cached)
         doc_remark(doc, "note",
                    "the data fits in the L2 cache of %s, so this is not the speed of memory",
@@ -76,14 +88,9 @@ json_t *sweep_write(Doc *doc, Sweep *sweep)
         doc_remark(doc, "note",
                    sweep->interrupted ? "Ctrl-C stopped it%.0s" : "%s would outlast the timeout",
                    number_of(sweep->skipped, "shape").s);
-    if (best) {
-        Text line = {0};
-        write_line(&line, sweep, best);
-        doc_remark(doc, "best", "%s", line.data);
+    if (best)
         doc_remark(doc, "note",
                    "for another row, a z walk is index=stride, and 16 bytes is wide=on");
-        text_free(&line);
-    }
     return json_pack("{ss so ss sb sb si so so}", "command", "sweep", "gpu",
                      report_json_gpu(&sweep->gpu), "kernel", kernel_table[sweep->kernel].name, "ok",
                      !sweep->failed && best, "fits_l2", cached, "skipped", sweep->skipped, "rows",

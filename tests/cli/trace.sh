@@ -203,6 +203,18 @@ test_a_report_is_read_as_a_terminal_wrapped_it() {
     count_is 2 '"verdict"'
 }
 
+# Both were written on an H100, and every later version has to read them whole.
+test_logs_of_format_1() {
+    local log
+    sed -E 's/^\{("command": "trace"), (.*)\}$/{\2, \1}/; s/65536/65536.0/; s/\[32,/["32",/' "$ROOT/tests/data/trace-1.jsonl" >rewritten
+    for log in "$ROOT"/tests/data/trace-1.{log,jsonl} rewritten; do
+        cuwhy read "$log"
+        status_is 1
+        has 'launch     grid=1,65536 block=32 regs=8' 'error[registers]' 'error[smem-optin]' 'hazard[optin-refused]' \
+            'suspect    stray(int*)' '6 launches; 3 refused; 1 opt-in refused; 1 fault' '1 (40000)  idle(int*)'
+    done
+}
+
 test_a_log_replaces_only_a_log() {
     echo 'precious results of a long run' >results
     cuwhy trace log=results -- touch ran

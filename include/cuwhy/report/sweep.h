@@ -22,12 +22,13 @@ typedef struct {
     Kernel kernel;
     Launch data;
     SweepRow rows[CANDIDATE_LIMIT + 2];
+    const Launch *best; /* of those that were verified, or NULL */
     int count, skipped;
     bool failed, interrupted;
     double bytes, l2_bytes;
 } Sweep;
 
-/* Sorts the rows. Returns the same as JSON, whose "ok" is the verdict. */
+/* Sorts the rows, and finds the best. Returns the same as JSON, whose "ok" is the verdict. */
 json_t *sweep_write(Doc *doc, Sweep *sweep);
 
 #endif
