@@ -58,6 +58,11 @@ strays() { grep -lzxF "HOME=$HOME" /proc/[0-9]*/environ 2>/dev/null | sed 's/env
 none_stray() { [[ -z $(strays) ]]; }
 no_strays() { eventually none_stray; }
 
+needs_gpu() {
+    cuwhy --gpu 0 gpu
+    [[ $status != 3 ]] || skip "there is no usable GPU"
+}
+
 # Stands in for cuwhy-gpu; tests/workers/scripted lists the ways to behave.
 use_worker() {
     export CUWHY_WORKER=$ROOT/tests/workers/scripted ON_DETECT=$1 ON_TRIAL=${2-finish}

@@ -2,6 +2,7 @@
 #include "cuwhy/parse/line.h"
 
 #include "cuwhy/base/lookalike.h"
+#include "cuwhy/model/launch.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -120,6 +121,19 @@ bool line_split(Line *line, const char *text, Problem *problem)
     return true;
 }
 
+/* An argument is one word, but "grid=8 block=32" can only be two settings. */
+static size_t first_word_length(const char *argument)
+{
+    const size_t key = line_name_length(argument);
+    if (key == 0 || argument[key] != '=' || setting_find(argument, key) == SETTING_COUNT)
+        return strlen(argument);
+    const char *at = argument;
+    while (*at &&
+           !(*at == ' ' && line_name_length(at + 1) && at[1 + line_name_length(at + 1)] == '='))
+        at++;
+    return (size_t)(at - argument);
+}
+
 bool line_join(Line *line, char *const *arguments, int count, Problem *problem)
 {
     Builder builder = {.line = line};
@@ -127,17 +141,20 @@ bool line_join(Line *line, char *const *arguments, int count, Problem *problem)
     show(&builder, '\0');
     for (int i = 0; i < count; i++) {
         const char *at = arguments[i];
-        if (i == WORD_LIMIT || builder.stored + strlen(at) >= LINE_LIMIT)
-            return refuse_size(line, problem);
-        show(&builder, i ? ' ' : '\0');
-        Word *word = start_word(&builder);
-        store(&builder, at, strlen(at));
-        while (*at) {
-            char plain;
-            at += read_plain(at, &plain);
-            show(&builder, plain);
-        }
-        end_word(&builder, word);
+        do {
+            const size_t length = first_word_length(at);
+            if (line->count == WORD_LIMIT || builder.stored + length >= LINE_LIMIT)
+                return refuse_size(line, problem);
+            show(&builder, line->count ? ' ' : '\0');
+            Word *word = start_word(&builder);
+            store(&builder, at, length);
+            for (const char *end = at + length; at < end;) {
+                char plain;
+                at += read_plain(at, &plain);
+                show(&builder, plain);
+            }
+            end_word(&builder, word);
+        } while (*at++);
     }
     return true;
 }

@@ -151,4 +151,10 @@ test_colour_and_ascii() {
     ! LC_ALL=C grep -q '[^ -~]' <<<"$out" || fail "not ASCII"
 }
 
+test_settings_that_were_quoted_together() {
+    cuwhy check 'grid=8, 4 block=32 gpu=RTX 4090'
+    status_is 0
+    has 'grid=8,4 block=32' 'RTX 4090'
+}
+
 run_tests

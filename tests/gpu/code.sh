@@ -7,8 +7,7 @@ WANTS_GPU=1
 . "$ROOT/tests/code.sh"
 
 test_printed_code_writes_each_element_once() {
-    cuwhy --gpu 0 gpu
-    [[ $status != 3 ]] || skip "there is no usable GPU"
+    needs_gpu
     find_nvcc
     write_program 0 >samples.cu
     nvcc -arch=native -o samples samples.cu

@@ -5,8 +5,7 @@ WANTS_GPU=1
 . "$(dirname "$0")/../lib.sh"
 
 on_gpu() {
-    cuwhy --gpu 0 gpu
-    [[ $status != 3 ]] || skip "there is no usable GPU"
+    needs_gpu
     script --gpu=0 --json "$@"
 }
 

@@ -7,8 +7,7 @@ WANTS_GPU=1
 . "$ROOT/tests/terminal.sh"
 
 open_on_gpu() {
-    cuwhy --gpu 0 gpu
-    [[ $status != 3 ]] || skip "there is no usable GPU"
+    needs_gpu
     open_cuwhy 110 40
     sees ' detected'
 }

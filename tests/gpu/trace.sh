@@ -6,15 +6,14 @@ WANTS_GPU=1
 
 TRACED=$(dirname "$CUWHY")/tests/traced
 
-needs_gpu() {
-    cuwhy --gpu 0 gpu
-    [[ $status != 3 ]] || skip "there is no usable GPU"
+needs_tracer() {
+    needs_gpu
     [[ -e $(dirname "$CUWHY")/libcuwhy-trace.so ]] || skip "it was built without CUPTI"
 }
 
 # traces MODE BUILD STEP...; the program must say just what it says alone. The report is left in $out.
 traces() {
-    needs_gpu
+    needs_tracer
     local alone
     alone=$("$TRACED-$2" "${@:3}") || true
     cuwhy trace "$1" -- "$TRACED-$2" "${@:3}"
@@ -45,7 +44,7 @@ test_each_kind_of_refusal() {
 }
 
 test_clusters_and_graph_nodes() {
-    needs_gpu
+    needs_tracer
     cuwhy --json limits
     [[ $out == *'"max_cluster_portable": 8'* ]] || skip "this GPU has no clusters"
     traces --json static cluster paired node
@@ -53,7 +52,7 @@ test_clusters_and_graph_nodes() {
 }
 
 test_code_for_another_gpu() {
-    needs_gpu
+    needs_tracer
     [[ $out != *'CC 7.5'* ]] || skip "it was built for this one"
     traces --plain shared "$TRACED-foreign" good error
     status_is 1
@@ -104,7 +103,7 @@ test_an_abort_loses_nothing() {
 }
 
 test_the_program_outlives_cuwhy() {
-    needs_gpu
+    needs_tracer
     mkfifo input
     "$CUWHY" trace log=log -- "$TRACED-static" allocate grid wait block good child sum <input >output &
     exec 9>input
@@ -116,7 +115,7 @@ test_the_program_outlives_cuwhy() {
 
 # in_python MODULE CODE
 in_python() {
-    needs_gpu
+    needs_tracer
     python3 -c "import importlib.util as u; exit(not u.find_spec('$1'))" || skip "there is no $1"
     printf 'import %s\n%s\n' "$1" "$2" >program.py
     cuwhy trace -- python3 program.py
