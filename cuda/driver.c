@@ -1,4 +1,5 @@
-/* cuda.h renames some calls, as cuDeviceTotalMem to cuDeviceTotalMem_v2; this finds the new name.
+/*
+ * cuda.h renames some calls, as cuDeviceTotalMem to cuDeviceTotalMem_v2; this finds the new name.
  */
 #include "driver.h"
 

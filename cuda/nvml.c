@@ -1,5 +1,7 @@
-/* The few calls are declared here, since not every toolkit comes with nvml.h. Each returns 0 if it
- * works. */
+/*
+ * The few calls are declared here, since not every toolkit comes with nvml.h. Each returns 0 if it
+ * works.
+ */
 #include "nvml.h"
 
 #include <dlfcn.h>

@@ -66,7 +66,8 @@ int main(int count, char **words)
 {
     Arguments arguments = {0};
     Session session;
-    /* Only the character set: numbers are printed the same everywhere, so they can be typed back.
+    /*
+     * Only the character set: numbers are printed the same everywhere, so they can be typed back.
      */
     setlocale(LC_CTYPE, "");
     program_note_signals();

@@ -15,8 +15,10 @@ static bool is_assignment(const Line *line, int word)
     return length > 0 && key[length + strspn(key + length, " ")] == '=';
 }
 
-/* In free text, such as a pasted error or a lesson's name, only a real key=value starts the
- * settings. */
+/*
+ * In free text, such as a pasted error or a lesson's name, only a real key=value starts the
+ * settings.
+ */
 static bool starts_settings(const Call *call, int word)
 {
     if (call->command->takes == TAKES_TEXT)
@@ -41,7 +43,7 @@ static bool refuse_command(Call *call, const Word *word)
     else
         problem_suggest(&call->problem,
                         nearest.name ? nearest.name : settings_nearest_key(word->text),
-                        "help lists the commands");
+                        "type help for a list");
     return false;
 }
 

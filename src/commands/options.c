@@ -38,7 +38,7 @@ bool options_read(Call *call, Option *options, size_t count, int most_words)
             call->words[kept++] = word;
         } else {
             problem_set(&call->problem, word->span, "%s does not take this", call->command->name);
-            problem_hint(&call->problem, "help %s shows what it takes", call->command->name);
+            problem_hint(&call->problem, "type help %s to see what it takes", call->command->name);
             return false;
         }
     }

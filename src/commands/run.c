@@ -15,7 +15,7 @@ static Status refuse_kernel(Call *call)
     call_refuse(call, 0, "there is no sample kernel \"%s\"", nearest.word);
     problem_suggest(&call->problem,
                     nearest.name ? nearest.name : settings_nearest_key(nearest.word),
-                    "help run lists them");
+                    "type help run for a list");
     return STATUS_NOT_UNDERSTOOD;
 }
 

@@ -27,7 +27,8 @@ static Probe probe(Search *search, Wide value)
     return verdict_is_sound(&verdict) ? PROBE_SOUND : PROBE_BAD;
 }
 
-/* The first value that is not sound. A fault may come and go, so the nearest `steps` are all tried.
+/*
+ * The first value that is not sound. A fault may come and go, so the nearest `steps` are all tried.
  */
 static Wide first_unsound(Search *search, Wide start, Wide steps)
 {

@@ -138,7 +138,8 @@ static void try_trial(Devices *devices, bool on_gpu, const Trial *trial, const W
         worker_stop(worker);
     if (on_gpu)
         devices->worker_device = trial->device;
-    /* A worker that sat idle may have left or been killed since; that is not this launch's fault.
+    /*
+     * A worker that sat idle may have left or been killed since; that is not this launch's fault.
      */
     if (worker->pid && converse(worker, trial, waiter, deadline_of(devices), outcome))
         return;

@@ -203,8 +203,10 @@ static bool errors_agree(const Experiment *experiment)
         /* A frame for every thread that the GPU can hold may not fit; no rule can know. */
         if (accepted)
             return outcome->error == ERROR_OUT_OF_MEMORY && experiment->launch.stack > 0;
-        /* Which of two errors a cooperative cluster that is too large gets depends on how the SMs
-         * are grouped. */
+        /*
+         * Which of two errors a cooperative cluster that is too large gets depends on how the SMs
+         * are grouped.
+         */
         return outcome->error == experiment->predicted ||
                (experiment->predicted == ERROR_COOPERATIVE_TOO_LARGE &&
                 outcome->error == ERROR_INVALID_CLUSTER_SIZE &&

@@ -1,4 +1,5 @@
-/* What may only mean that the card is busy is a warning; wrong results and lost data are failures.
+/*
+ * What may only mean that the card is busy is a warning; wrong results and lost data are failures.
  */
 #include "cuwhy/model/health.h"
 

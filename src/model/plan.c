@@ -11,7 +11,8 @@ static Wide power_of_two_for(Wide value, Wide most)
     return power;
 }
 
-/* A warp lies along x. What is left goes to y and z, as far as the data goes, and then to x again.
+/*
+ * A warp lies along x. What is left goes to y and z, as far as the data goes, and then to x again.
  */
 static void shape_block(Launch *launch, const Limits *limits, Wide threads)
 {
@@ -29,7 +30,8 @@ static void shape_block(Launch *launch, const Limits *limits, Wide threads)
     launch_set_axes(launch, SET_GRID, grid);
 }
 
-/* The warps at work on the whole GPU: a small problem is better off with more and smaller blocks.
+/*
+ * The warps at work on the whole GPU: a small problem is better off with more and smaller blocks.
  */
 static Wide merit_of(const Verdict *verdict)
 {

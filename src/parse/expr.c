@@ -1,4 +1,5 @@
-/* Reads + - * / % << >> **, brackets, names and a few functions. Division truncates; nothing wraps.
+/*
+ * Reads + - * / % << >> **, brackets, names and a few functions. Division truncates; nothing wraps.
  */
 #include "cuwhy/parse/expr.h"
 

@@ -72,7 +72,7 @@ static bool refuse_key(const Line *line, int word, Problem *problem)
     span.end = span.start + length;
     util_format(key.s, sizeof key.s, "%.*s", (int)length, line->text + span.start);
     problem_set(problem, span, "there is no setting \"%s\"", key.s);
-    problem_suggest(problem, settings_nearest_key(key.s), "help settings lists them");
+    problem_suggest(problem, settings_nearest_key(key.s), "type help settings for a list");
     return false;
 }
 

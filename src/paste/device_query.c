@@ -1,5 +1,7 @@
-/* deviceQuery's output, from CUDA 2 on. A label may stand anywhere in a line, since pages reflow
- * text. */
+/*
+ * deviceQuery's output, from CUDA 2 on. A label may stand anywhere in a line, since pages reflow
+ * text.
+ */
 #include "cuwhy/paste/paste.h"
 
 #include "cuwhy/model/profiles.h"

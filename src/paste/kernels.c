@@ -23,8 +23,10 @@ uint32_t kernels_apply(const KernelList *list, const KernelRecord *kernel, const
 {
     enum { RESERVE = 1024 };
     const Build *build = kernels_build_for(kernel, gpu);
-    /* From sm_90 on, cuobjdump counts the system's own kilobyte in a kernel that has any shared
-     * memory. */
+    /*
+     * From sm_90 on, cuobjdump counts the system's own kilobyte in a kernel that has any shared
+     * memory.
+     */
     const bool reserved = build->shared_has_reserve && build->shared >= RESERVE &&
                           (build->arch.cc ? build->arch.cc : gpu->limits.cc) >= 90;
     const struct {

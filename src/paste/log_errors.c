@@ -6,8 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
-/* More of one kind would tell nothing new. A few are kept, since some may turn out to be in
- * comments. */
+/*
+ * More of one kind would tell nothing new. A few are kept, since some may turn out to be in
+ * comments.
+ */
 enum { MOST_OF_A_KIND = 16 };
 
 static bool is_everyday_english(const CudaError *error)

@@ -1,5 +1,7 @@
-/* Each line goes to the readers of logs. The first megabytes are also kept, to be read as code at
- * the end. */
+/*
+ * Each line goes to the readers of logs. The first megabytes are also kept, to be read as code at
+ * the end.
+ */
 #include "cuwhy/paste/paste.h"
 
 #include "cuwhy/parse/profile.h"
@@ -45,7 +47,8 @@ static void read_line(Paste *paste, bool unfinished)
     flatten(paste);
     const PasteLine line = {paste->cleaned.data,   paste->flat.data,     paste->low.data,
                             paste->line_count + 1, paste->source.length, unfinished};
-    /* What cuobjdump says of a binary is about its kernels, whatever their names and strings hold.
+    /*
+     * What cuobjdump says of a binary is about its kernels, whatever their names and strings hold.
      */
     if (paste->kernels.complete) {
         kernels_read_line(&paste->kernels, line.flat, line.number);
@@ -155,7 +158,8 @@ static bool repeats_code(const Paste *paste, const Sighting *logged)
     return false;
 }
 
-/* In code, `grid = (4, 1, 1)` is a statement, and a comment or a string tells of nothing that ran.
+/*
+ * In code, `grid = (4, 1, 1)` is a statement, and a comment or a string tells of nothing that ran.
  */
 static void drop_what_is_code(Paste *paste, bool plainly_code)
 {

@@ -65,8 +65,10 @@ static Glyph glyph_at(const Layout *layout, const char *at)
     return width < 0 ? (Glyph){"?", 1, taken, 1} : (Glyph){at, taken, taken, width};
 }
 
-/* The usual green and cyan fade on white. Those of 256 have a contrast of 3.8 or more on white and
- * on black. */
+/*
+ * The usual green and cyan fade on white. Those of 256 have a contrast of 3.8 or more on white and
+ * on black.
+ */
 const Look layout_looks[STYLE_COUNT] = {
     [STYLE_STRONG] = {WEIGHT_BOLD, 0, 0},   [STYLE_FAINT] = {WEIGHT_DIM, 0, 0},
     [STYLE_GOOD] = {WEIGHT_BOLD, 2, 28},    [STYLE_BAD] = {WEIGHT_BOLD, 1, 196},

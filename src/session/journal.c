@@ -1,4 +1,5 @@
-/* A line is added in one write, and a file is shortened by replacing it, so a crash loses nothing.
+/*
+ * A line is added in one write, and a file is shortened by replacing it, so a crash loses nothing.
  */
 #include "cuwhy/session/journal.h"
 

@@ -1,5 +1,7 @@
-/* The GPUs of a text are taken first and its kernels next, so that its launches are judged with
- * both. */
+/*
+ * The GPUs of a text are taken first and its kernels next, so that its launches are judged with
+ * both.
+ */
 #include "cuwhy/session/reading.h"
 
 #include "cuwhy/model/profiles.h"

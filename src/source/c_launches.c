@@ -17,7 +17,8 @@ static Arguments split(Reader *reader, size_t at, size_t end)
     return arguments;
 }
 
-/* The commas of work<float, 4> part no arguments. Returns the token after the kernel, and its name.
+/*
+ * The commas of work<float, 4> part no arguments. Returns the token after the kernel, and its name.
  */
 static size_t read_kernel(Reader *reader, size_t at, size_t end, int *kernel)
 {
@@ -149,7 +150,8 @@ void c_kernel_header(Reader *reader, size_t at, size_t end)
         const size_t close = reader_skip(reader, at + 1) - 1;
         const size_t last = bounds ? reader_find(reader, at + 2, close, ",") : close;
         const Value value = bounds ? eval_range(reader, at + 2, last) : eval_dim3(reader, at + 1);
-        /* One that rests on a template's parameter differs from launch to launch, and is left out.
+        /*
+         * One that rests on a template's parameter differs from launch to launch, and is left out.
          */
         if (value_is_known(&value) || !templated)
             sighting_attribute(reader, reader_symbol_of(reader, name, name + 1),

@@ -1,5 +1,7 @@
-/* Statements of C and C++: declarations and assignments are followed, and the rest is only
- * searched. */
+/*
+ * Statements of C and C++: declarations and assignments are followed, and the rest is only
+ * searched.
+ */
 #include "cuwhy/source/reader.h"
 
 #define ASSIGNMENTS " = += -= *= /= %= <<= >>= &= |= ^= "

@@ -1,4 +1,5 @@
-/* Splits text into tokens. Prose may stand among the code, so a lone quote or bracket does no harm.
+/*
+ * Splits text into tokens. Prose may stand among the code, so a lone quote or bracket does no harm.
  */
 #include "cuwhy/source/reader.h"
 

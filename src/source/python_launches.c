@@ -1,5 +1,7 @@
-/* The launches of Numba, Triton, CuPy, PyCUDA and CUDA.jl. Each looks like other code, so each has
- * a test. */
+/*
+ * The launches of Numba, Triton, CuPy, PyCUDA and CUDA.jl. Each looks like other code, so each has
+ * a test.
+ */
 #include "cuwhy/source/reader.h"
 
 typedef struct {

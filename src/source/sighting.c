@@ -1,4 +1,5 @@
-/* Turns the values at a launch into a Launch, with its derivation and what went wrong on the way.
+/*
+ * Turns the values at a launch into a Launch, with its derivation and what went wrong on the way.
  */
 #include "cuwhy/source/reader.h"
 
@@ -178,8 +179,10 @@ static void take_setting(const Reader *reader, Sighting *sighting, SettingId id,
     }
 }
 
-/* n / block.x tells how much data there is. If it rounds down, the rules can then count what is
- * missed. */
+/*
+ * n / block.x tells how much data there is. If it rounds down, the rules can then count what is
+ * missed.
+ */
 static void infer_size(const Reader *reader, Sighting *sighting, const Value *grid)
 {
     Launch *launch = &sighting->launch;

@@ -1,5 +1,7 @@
-/* C's integers wrap as under -fwrapv. Python's do not, and its division rounds towards minus
- * infinity. */
+/*
+ * C's integers wrap as under -fwrapv. Python's do not, and its division rounds towards minus
+ * infinity.
+ */
 #include "cuwhy/source/value.h"
 
 #include "cuwhy/base/util.h"

@@ -1,5 +1,7 @@
-/* The line wraps by cells, so the cursor's place can be counted. A long paste shows its part near
- * the cursor. */
+/*
+ * The line wraps by cells, so the cursor's place can be counted. A long paste shows its part near
+ * the cursor.
+ */
 #include "cuwhy/ui/input.h"
 
 #include "cuwhy/ui/terminal.h"

@@ -99,8 +99,10 @@ static int draw_panel(Doc *doc, const Verdict *verdict, int most, int spare)
     return rows;
 }
 
-/* Draws all above the transcript, given the rows down to `end`. Returns where the transcript
- * starts. */
+/*
+ * Draws all above the transcript, given the rows down to `end`. Returns where the transcript
+ * starts.
+ */
 static int draw_top(View *view, Doc *doc, int end)
 {
     enum { PANEL_ROWS = 9 };

@@ -1,4 +1,5 @@
-/* Command lines, settings and expressions, through every command that touches no file or process.
+/*
+ * Command lines, settings and expressions, through every command that touches no file or process.
  */
 #include "fuzz.h"
 

@@ -1,4 +1,5 @@
-/* The built-in profiles: their names, their JSON, and the reference tables where those are at hand.
+/*
+ * The built-in profiles: their names, their JSON, and the reference tables where those are at hand.
  */
 #include "support.h"
 

@@ -4,8 +4,10 @@
 
 #include <stddef.h>
 
-/* The bytes of the one at `text`, or 0 if there is none. `plain` gets its twin, or 0 if it is
- * invisible. */
+/*
+ * The bytes of the one at `text`, or 0 if there is none. `plain` gets its twin, or 0 if it is
+ * invisible.
+ */
 size_t lookalike_read(const char *text, char *plain);
 
 #endif

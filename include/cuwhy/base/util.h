@@ -15,7 +15,8 @@ void *util_resize(void *memory, size_t bytes) __attribute__((returns_nonnull));
 /* Like strndup, and ends the program likewise. */
 char *util_duplicate(const char *text, size_t most) __attribute__((returns_nonnull));
 
-/* Makes room for one more of `count` items. It keeps no capacity: it doubles at each power of two.
+/*
+ * Makes room for one more of `count` items. It keeps no capacity: it doubles at each power of two.
  */
 void *util_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 

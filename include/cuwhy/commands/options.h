@@ -11,7 +11,8 @@ typedef struct {
     const char *text; /* NULL unless it was given */
 } Option;
 
-/* Takes these out of the call's words, and refuses any other KEY=VALUE or more than `most_words`.
+/*
+ * Takes these out of the call's words, and refuses any other KEY=VALUE or more than `most_words`.
  */
 bool options_read(Call *call, Option *options, size_t count, int most_words);
 

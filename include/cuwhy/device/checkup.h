@@ -5,8 +5,10 @@
 #include "cuwhy/device/devices.h"
 #include "cuwhy/model/health.h"
 
-/* Looks for devices afresh, and adds a check for each stage that it reaches. Returns whether all
- * passed. */
+/*
+ * Looks for devices afresh, and adds a check for each stage that it reaches. Returns whether all
+ * passed.
+ */
 bool checkup_setup(Devices *devices, const Waiter *waiter, Checks *checks);
 
 /* In a worker of its own, which is stopped afterwards. It ends at the first failure. */

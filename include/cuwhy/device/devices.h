@@ -29,7 +29,8 @@ void devices_poll(Devices *devices);
 /* Searches unless that is done. Returns false if the user gave up. */
 bool devices_find(Devices *devices, const Waiter *waiter);
 
-/* Runs a prepared experiment and assesses it. Its outcome says what went wrong, if the worker did.
+/*
+ * Runs a prepared experiment and assesses it. Its outcome says what went wrong, if the worker did.
  */
 void devices_conduct(Devices *devices, Experiment *experiment, const Waiter *waiter);
 

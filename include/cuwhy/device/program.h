@@ -17,7 +17,8 @@ typedef struct {
 /* Call it before cuwhy changes any signal. Programs start with what it finds. */
 void program_note_signals(void);
 
-/* `words` ends with NULL. The `variables` that are not empty join the environment. Returns errno.
+/*
+ * `words` ends with NULL. The `variables` that are not empty join the environment. Returns errno.
  */
 int program_start(Program *program, char *const *words, const Text *variables, size_t count,
                   bool with_input);

@@ -39,8 +39,10 @@ typedef struct {
 /* The settings that keep their values; none if `lesson` is NULL. */
 uint32_t lesson_locks(const Lesson *lesson);
 
-/* Whether this leaves the lesson's locks alone. `lesson` may be NULL, and so may `gpu` for the
- * default. */
+/*
+ * Whether this leaves the lesson's locks alone. `lesson` may be NULL, and so may `gpu` for the
+ * default.
+ */
 bool lesson_allows(const Lesson *lesson, const Launch *launch, Problem *problem);
 bool lesson_allows_gpu(const Lesson *lesson, const Gpu *gpu, Problem *problem);
 

@@ -1,4 +1,5 @@
-/* The records of many `doctor` runs, merged: a row for each host, and what stands out among them.
+/*
+ * The records of many `doctor` runs, merged: a row for each host, and what stands out among them.
  */
 #ifndef CUWHY_MODEL_FLEET_H
 #define CUWHY_MODEL_FLEET_H

@@ -57,8 +57,10 @@ uint32_t kernels_apply(const KernelList *list, const KernelRecord *kernel, const
 
 const char *kernels_title(const KernelRecord *kernel);
 
-/* By number, whole name, bare name, or with `loosely` part of a name. Returns how many fit equally
- * well. */
+/*
+ * By number, whole name, bare name, or with `loosely` part of a name. Returns how many fit equally
+ * well.
+ */
 size_t kernels_find(const KernelList *list, const char *word, bool loosely,
                     const KernelRecord **found);
 

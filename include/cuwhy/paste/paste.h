@@ -49,8 +49,10 @@ typedef struct {
 } SeenGpu;
 
 typedef struct Paste {
-    /* Called when `logged` is full; it then starts empty again. May be NULL, and then it is
-     * dropped. */
+    /*
+     * Called when `logged` is full; it then starts empty again. May be NULL, and then it is
+     * dropped.
+     */
     void (*spill)(struct Paste *paste);
     void *owner;
 

@@ -5,7 +5,8 @@
 #include "cuwhy/model/repair.h"
 #include "cuwhy/report/doc.h"
 
-/* All of it: the headline, the findings, the repair unless it is NULL, and the room that is left.
+/*
+ * All of it: the headline, the findings, the repair unless it is NULL, and the room that is left.
  */
 void check_write(Doc *doc, const Verdict *verdict, const Repair *repair);
 

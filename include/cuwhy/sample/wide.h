@@ -38,8 +38,10 @@ BODY_FUNCTION void wide_write(Kernel kernel, const Operands *data, int64_t start
                   kernel == KERNEL_COPY ? (const void *)(data->source + start) : &fill);
         return;
     }
-    /* Memory must read a sector before it writes a part of one. That is cheaper if it is asked
-     * early. */
+    /*
+     * Memory must read a sector before it writes a part of one. That is cheaper if it is asked
+     * early.
+     */
     const int64_t ahead = WIDE_ROWS_AHEAD * data->interior.row_step;
     if (start + ahead < data->cells * (kernel == KERNEL_COPY ? 1 : (int)sizeof(float)))
         WIDE_PREFETCH(target + ahead);

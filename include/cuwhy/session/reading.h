@@ -27,7 +27,8 @@ Status reading_finish(Reading *reading, Paste *paste);
 /* Shows the launches of the kept code again, as the names now are. */
 Status reading_repeat(Session *session, Problem *problem);
 
-/* For text that was pasted at a prompt. Returns false, having shown nothing, if it holds nothing.
+/*
+ * For text that was pasted at a prompt. Returns false, having shown nothing, if it holds nothing.
  */
 bool reading_try_text(Session *session, const char *text);
 

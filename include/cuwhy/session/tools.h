@@ -6,14 +6,16 @@
 
 #include <sys/types.h>
 
-/* Starts cuobjdump on a binary. Returns the descriptor of its output, or -1 if it is not installed.
+/*
+ * Starts cuobjdump on a binary. Returns the descriptor of its output, or -1 if it is not installed.
  */
 int tools_start_cuobjdump(int binary, pid_t *pid);
 
 /* Closes that descriptor, ends the program, and returns whether it had succeeded. */
 bool tools_finish(int output, pid_t pid, bool abandon);
 
-/* Replaces each allocated name by its readable form, where c++filt is installed. One may be NULL.
+/*
+ * Replaces each allocated name by its readable form, where c++filt is installed. One may be NULL.
  */
 void tools_demangle(char **const *names, size_t count);
 

@@ -2,8 +2,10 @@
 #ifndef CUWHY_UI_INPUT_H
 #define CUWHY_UI_INPUT_H
 
-/* Draws it above row `below`, in at most `most` rows. Returns its top row, and leaves the cursor in
- * it. */
+/*
+ * Draws it above row `below`, in at most `most` rows. Returns its top row, and leaves the cursor in
+ * it.
+ */
 int input_draw(int below, int most);
 
 #endif

@@ -6,7 +6,8 @@
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 
-/* Whether output to this descriptor is coloured. NO_COLOR is honoured unless colour was demanded.
+/*
+ * Whether output to this descriptor is coloured. NO_COLOR is honoured unless colour was demanded.
  */
 bool stream_has_color(ColorChoice choice, int fd);
 
