@@ -96,10 +96,10 @@ static int next_byte(FILE *unused)
 {
     static char last[sizeof PASTE_START];
     (void)unused;
-    int byte = editor.owed && *editor.owed ? *editor.owed++ : await_byte();
+    int byte = editor.owed && *editor.owed ? (unsigned char)*editor.owed++ : await_byte();
     if (byte == EOF && editor.in_paste) {
         editor.owed = PASTE_END;
-        byte = *editor.owed++;
+        byte = (unsigned char)*editor.owed++;
     }
     memmove(last, last + 1, sizeof last - 2);
     last[sizeof last - 2] = (char)byte;

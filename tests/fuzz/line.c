@@ -3,8 +3,8 @@
  */
 #include "fuzz.h"
 
-#include "cuwhy/commands/call.h"
 #include "cuwhy/commands/dispatch.h"
+#include "cuwhy/commands/table.h"
 
 #include <string.h>
 
