@@ -36,7 +36,7 @@ void collector_open(Collector *collector, bool sync)
     if (other && *other) {
         util_format(collector->obstacle, sizeof collector->obstacle,
                     "another profiler is attached, through " INJECTION "=%s", other);
-    } else if (!companions_find("libcuwhy-trace.so", "CUWHY_TRACER", library)) {
+    } else if (!companions_find("libcuwhy-trace.so", "CUWHY_TRACER", R_OK, library)) {
         util_copy(collector->obstacle, sizeof collector->obstacle,
                   "this cuwhy was built without CUPTI, which comes with the CUDA toolkit");
     } else if (!create(collector)) {

@@ -7,18 +7,18 @@
 #include <string.h>
 #include <unistd.h>
 
-bool companions_find(const char *name, const char *variable, char path[PATH_MAX])
+bool companions_find(const char *name, const char *variable, int use, char path[PATH_MAX])
 {
     static const char *const places[] = {"", "../libexec/cuwhy/"};
     const char *chosen = getenv(variable);
     if (chosen && *chosen) {
         util_copy(path, PATH_MAX, chosen);
-        return access(path, R_OK) == 0;
+        return access(path, use) == 0;
     }
     char *end = realpath("/proc/self/exe", path) ? strrchr(path, '/') + 1 : NULL;
     for (size_t i = 0; end && i < COUNT_OF(places); i++) {
         util_format(end, (size_t)(path + PATH_MAX - end), "%s%s", places[i], name);
-        if (access(path, R_OK) == 0)
+        if (access(path, use) == 0)
             return true;
     }
     return false;

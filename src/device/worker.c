@@ -81,7 +81,7 @@ static bool start(Worker *worker, const char *program)
 bool worker_start_gpu(Worker *worker)
 {
     char path[PATH_MAX];
-    if (companions_find("cuwhy-gpu", "CUWHY_WORKER", path))
+    if (companions_find("cuwhy-gpu", "CUWHY_WORKER", X_OK, path))
         return start(worker, path);
     util_copy(worker->failure, sizeof worker->failure,
               "cuwhy-gpu is missing; make builds it where nvcc is installed");

@@ -46,6 +46,10 @@ test_each_failure_to_detect_has_its_reason() {
     CUWHY_WORKER=/nowhere cuwhy check gpu=0
     status_is 3
     complains 'cuwhy-gpu is missing'
+    touch not-executable
+    CUWHY_WORKER=$PWD/not-executable cuwhy check gpu=0
+    status_is 3
+    complains 'cuwhy-gpu is missing'
 }
 
 test_the_run_after_a_lost_worker_works() {

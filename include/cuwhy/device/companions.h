@@ -5,7 +5,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Where the environment's `variable` says; else beside this program, or in ../libexec/cuwhy. */
-bool companions_find(const char *name, const char *variable, char path[PATH_MAX]);
+/*
+ * Where the environment's `variable` says; else beside this program, or in ../libexec/cuwhy.
+ * Only a file that allows `use`, a mode of access(), counts.
+ */
+bool companions_find(const char *name, const char *variable, int use, char path[PATH_MAX]);
 
 #endif
