@@ -3,7 +3,6 @@
 
 #include "cuwhy/report/run.h"
 #include "cuwhy/report/sweep.h"
-#include <string.h>
 
 static void add_library_rows(Sweep *sweep, const Experiment *experiment, double moved)
 {

@@ -1,7 +1,6 @@
 /* Every command, in the order of `help`. */
 #include "cuwhy/commands/table.h"
 
-#include <stdio.h>
 #include <strings.h>
 
 const Command command_table[] = {
@@ -112,8 +111,7 @@ const Command command_table[] = {
      "which launch failed inside this program, and why?",
      "It runs the program unchanged, and explains each launch that CUDA refuses. A fault shows "
      "only at a later call; sync waits after each launch to name the guilty one. The report goes "
-     "to "
-     "standard error or to log=FILE, which read takes back.\n"
+     "to standard error or to log=FILE, which read takes back.\n"
      " trace -- python train.py\n"
      " trace sync log=run.log -- ./app",
      "sync log= -- "},
@@ -126,8 +124,7 @@ const Command command_table[] = {
      "choose the target GPU",
      "NAME is a detected device's number, a card, a compute capability, or a file that deviceQuery "
      "or limits --json wrote. A number never falls back to a profile. Alone, it opens the picker "
-     "or names "
-     "the target.\n"
+     "or names the target.\n"
      " gpu RTX 4090\n"
      " gpu sm_86",
      ""},

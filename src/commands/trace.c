@@ -113,17 +113,6 @@ static void start_log(Tracing *tracing)
     write_log(tracing, NULL);
 }
 
-/* Standard output is the program's. Releases `json`. */
-static void tell(Session *session, json_t *json)
-{
-    if (session->json) {
-        session_show_json_as(session, json, TONE_JSON_ASIDE);
-    } else {
-        json_decref(json);
-        session_show(session, TONE_ASIDE);
-    }
-}
-
 static bool also_tells(const Tracing *tracing)
 {
     return !tracing->log || tracing->session->frontend.interactive;
@@ -144,7 +133,7 @@ static void report_incident(Tracing *tracing, Incident *incident)
     }
     if (also_tells(tracing)) {
         trace_write_incident(&session->doc, &judgement, false);
-        tell(session, trace_json_incident("trace", &judgement));
+        session_show_aside(session, trace_json_incident("trace", &judgement));
     }
     if (incident->has_gpu &&
         incident_is_worse(incident, tracing->has_choice ? &tracing->choice : NULL)) {
@@ -188,7 +177,7 @@ static bool sum_up(Tracing *tracing, int status)
     const bool told = tracing->collector.obstacle[0] && !session->json;
     if (!told && (also_tells(tracing) || summary.obstacle[0])) {
         trace_write_summary(&session->doc, &summary, false);
-        tell(session, json_of_end(&summary, status));
+        session_show_aside(session, json_of_end(&summary, status));
     }
     const bool failed = summary_has_failure(&summary);
     summary_free(&summary);

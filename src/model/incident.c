@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+const EventInfo event_table[EVENT_KIND_COUNT] = {
+    [EVENT_REFUSAL] = {"CUDA refused a launch", "refusal"},
+    [EVENT_OPTIN] = {"CUDA refused an opt-in to shared memory", "optin-refusal"},
+    [EVENT_FAULT] = {"a kernel faulted", "fault"},
+};
+
 static void set_axes(Launch *launch, SettingId id, const uint32_t axes[3])
 {
     launch_set_axes(launch, id, (Wide[3]){axes[0], axes[1], axes[2]});

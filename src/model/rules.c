@@ -66,8 +66,7 @@ const Rule rule_table[RULE_COUNT] = {
          "A kernel's __shared__ arrays of fixed size may take 48 KiB together (16 KiB before "
          "compute capability 2.0). Beyond that ptxas stops with \"uses too much shared data\". "
          "Only targets such as sm_90a allow more, and on an H200 so did the driver when it "
-         "compiled "
-         "PTX.\n"
+         "compiled PTX.\n"
          "Make the array dynamic, pass its size at the launch, and opt in.\n"
          " extern __shared__ float tile[];"},
     [RULE_SMEM_LIMIT] =

@@ -5,7 +5,6 @@
 #include "cuwhy/model/launch.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 size_t line_name_length(const char *text)
@@ -15,6 +14,13 @@ size_t line_name_length(const char *text)
         while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '.')
             length++;
     return length;
+}
+
+/* The length of KEY if the text starts with "KEY=", and else 0. */
+static size_t key_length(const char *text)
+{
+    const size_t length = line_name_length(text);
+    return text[length] == '=' ? length : 0;
 }
 
 /* Reads one character. A look-alike gives its plain twin, and an invisible one gives 0. */
@@ -88,8 +94,7 @@ static const char *read_word(Builder *builder, const char *at)
         at += length;
         before = plain;
         /* "grid=8,block=32" is two settings. */
-        const size_t name = !quote && (plain == ',' || plain == ';') ? line_name_length(at) : 0;
-        if (name && at[name] == '=')
+        if (!quote && (plain == ',' || plain == ';') && key_length(at) > 0)
             break;
     }
     return quote ? NULL : at;
@@ -124,12 +129,11 @@ bool line_split(Line *line, const char *text, Problem *problem)
 /* An argument is one word, but "grid=8 block=32" can only be two settings. */
 static size_t first_word_length(const char *argument)
 {
-    const size_t key = line_name_length(argument);
-    if (key == 0 || argument[key] != '=' || setting_find(argument, key) == SETTING_COUNT)
+    const size_t key = key_length(argument);
+    if (key == 0 || setting_find(argument, key) == SETTING_COUNT)
         return strlen(argument);
     const char *at = argument;
-    while (*at &&
-           !(*at == ' ' && line_name_length(at + 1) && at[1 + line_name_length(at + 1)] == '='))
+    while (*at && !(*at == ' ' && key_length(at + 1) > 0))
         at++;
     return (size_t)(at - argument);
 }

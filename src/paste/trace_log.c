@@ -152,11 +152,10 @@ static void read_count(TraceLog *log, const char *row)
 
 static bool read_headline(TraceLog *log, const char *headline)
 {
-    static const char *const headlines[EVENT_KIND_COUNT] = TRACE_HEADLINES;
     const char *text;
     log->within = WITHIN_NOTHING;
     for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        if (after(headline, headlines[kind])) {
+        if (after(headline, event_table[kind].headline)) {
             log->within = trace_log_add(log, kind) ? WITHIN_INCIDENT : WITHIN_NOTHING;
             return true;
         }

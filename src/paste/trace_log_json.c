@@ -105,12 +105,12 @@ static void read_summary(TraceLog *log, const json_t *trace)
 
 static bool read_object(TraceLog *log, json_t *json)
 {
-    static const char *const events[EVENT_KIND_COUNT] = TRACE_EVENTS;
     const json_t *trace = json_object_get(json, "trace");
     const char *event = text_at(trace, "event");
     trace_log_check_format(log, (long long)(count_at(json, "format") & INT64_MAX));
     for (EventKind kind = 0; event && kind < EVENT_KIND_COUNT; kind++) {
-        Incident *incident = strcmp(event, events[kind]) == 0 ? trace_log_add(log, kind) : NULL;
+        Incident *incident =
+            strcmp(event, event_table[kind].name) == 0 ? trace_log_add(log, kind) : NULL;
         if (incident)
             return read_incident(log, incident, json, trace);
     }

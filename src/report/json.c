@@ -102,17 +102,23 @@ static json_t *limit_value(const Gpu *gpu, const LimitInfo *limit)
     }
 }
 
-json_t *report_json_limits(const Gpu *gpu)
+json_t *report_json_limit_values(const Gpu *gpu)
 {
     json_t *limits = json_pack("{ss}", "cc", gpu_cc_text(gpu->limits.cc).s);
-    json_t *borrowed = json_array();
-    for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++) {
+    for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++)
         set(limits, limit->key, limit_value(gpu, limit));
+    return limits;
+}
+
+json_t *report_json_limits(const Gpu *gpu)
+{
+    json_t *borrowed = json_array();
+    for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++)
         if (limit_is_borrowed(gpu, limit))
             json_array_append_new(borrowed, json_string(limit->key));
-    }
     return json_pack("{ss si so so so}", "command", "limits", "format", PROFILE_FORMAT, "gpu",
-                     report_json_gpu(gpu), "limits", limits, "from_table", borrowed);
+                     report_json_gpu(gpu), "limits", report_json_limit_values(gpu), "from_table",
+                     borrowed);
 }
 
 static json_t *error_name(int code, bool driver)

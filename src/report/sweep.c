@@ -63,12 +63,10 @@ json_t *sweep_write(Doc *doc, Sweep *sweep)
 {
     json_t *rows = json_array();
     json_t *library = json_array();
-
     const bool cached = sweep->count > 0 && sweep->bytes <= sweep->l2_bytes;
     qsort(sweep->rows, (size_t)sweep->count, sizeof(SweepRow), by_speed);
     for (int i = sweep->count; i-- > 0;)
         sweep->best = sweep->rows[i].verified ? sweep->rows[i].launch : sweep->best;
-    const Launch *best = sweep->best;
     if (sweep->count > 0) {
         doc_put(doc, STYLE_STRONG, "%s of %s on %s", kernel_table[sweep->kernel].name,
                 number_shape(sweep->data.size).s, sweep->gpu.name);
@@ -88,11 +86,11 @@ json_t *sweep_write(Doc *doc, Sweep *sweep)
         doc_remark(doc, "note",
                    sweep->interrupted ? "Ctrl-C stopped it%.0s" : "%s would outlast the timeout",
                    number_of(sweep->skipped, "shape").s);
-    if (best)
+    if (sweep->best)
         doc_remark(doc, "note",
                    "for another row, a z walk is index=stride, and 16 bytes is wide=on");
     return json_pack("{ss so ss sb sb si so so}", "command", "sweep", "gpu",
                      report_json_gpu(&sweep->gpu), "kernel", kernel_table[sweep->kernel].name, "ok",
-                     !sweep->failed && best, "fits_l2", cached, "skipped", sweep->skipped, "rows",
-                     rows, "library", library);
+                     !sweep->failed && sweep->best, "fits_l2", cached, "skipped", sweep->skipped,
+                     "rows", rows, "library", library);
 }

@@ -129,9 +129,8 @@ static void write_explanation(Doc *doc, const Judgement *judgement)
 
 void trace_write_incident(Doc *doc, const Judgement *judgement, bool whole)
 {
-    static const char *const headlines[EVENT_KIND_COUNT] = TRACE_HEADLINES;
     const Incident *incident = judgement->incident;
-    write_headline(doc, STYLE_BAD, headlines[incident->kind]);
+    write_headline(doc, STYLE_BAD, event_table[incident->kind].headline);
     doc_text(doc, STYLE_PLAIN, "\n");
     if (incident->kind != EVENT_FAULT) {
         doc_row(doc, "kernel");

@@ -7,10 +7,9 @@
 
 json_t *trace_json_event(const Incident *incident)
 {
-    static const char *const events[EVENT_KIND_COUNT] = TRACE_EVENTS;
     const CudaError *error = error_find(incident->error);
     json_t *json =
-        json_pack("{ss so si so si}", "event", events[incident->kind], "error",
+        json_pack("{ss so si so si}", "event", event_table[incident->kind].name, "error",
                   report_json_text(error ? error->name : NULL), "code", incident->error, "call",
                   report_json_text(incident->call), "process", incident->process);
     if (incident->kind != EVENT_FAULT) {
@@ -42,10 +41,8 @@ json_t *trace_json_incident(const char *command, const Judgement *judgement)
     json_object_set_new(json, "format", json_integer(TRACE_FORMAT));
     json_object_set_new(json, "trace", trace_json_event(incident));
     if (incident->has_gpu && !judgement->elsewhere) {
-        json_t *profile = report_json_limits(&incident->gpu);
-        json_object_set(json, "gpu", json_object_get(profile, "gpu"));
-        json_object_set(json, "limits", json_object_get(profile, "limits"));
-        json_decref(profile);
+        json_object_set_new(json, "gpu", report_json_gpu(&incident->gpu));
+        json_object_set_new(json, "limits", report_json_limit_values(&incident->gpu));
     }
     return json;
 }

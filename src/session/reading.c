@@ -311,11 +311,8 @@ Status reading_finish(Reading *reading, Paste *paste)
         reading_note_status(reading,
                             reading_kernels_are_usable(kernels, gpu) ? STATUS_FINE : STATUS_FOUND);
     }
-    if (has_gpus) {
-        json_t *profile = report_json_limits(gpu);
-        reading_add_member(reading, "limits", json_incref(json_object_get(profile, "limits")));
-        json_decref(profile);
-    }
+    if (has_gpus)
+        reading_add_member(reading, "limits", report_json_limit_values(gpu));
     return conclude(reading, &paste->code);
 }
 

@@ -46,12 +46,7 @@ static int append(const char *bytes, size_t length, void *text)
     return 0;
 }
 
-void session_show_json(Session *session, json_t *json)
-{
-    session_show_json_as(session, json, TONE_JSON);
-}
-
-void session_show_json_as(Session *session, json_t *json, Tone tone)
+static void show_json(Session *session, json_t *json, Tone tone)
 {
     /* As ASCII it is the same in every locale, and holds nothing that a terminal would obey. */
     doc_clear(&session->doc);
@@ -62,14 +57,29 @@ void session_show_json_as(Session *session, json_t *json, Tone tone)
     session_show(session, tone);
 }
 
-void session_show_either(Session *session, json_t *json)
+static void show_either(Session *session, json_t *json, Tone as_text, Tone as_json)
 {
     if (session->json) {
-        session_show_json(session, json);
+        show_json(session, json, as_json);
     } else {
         json_decref(json);
-        session_show(session, TONE_RESULT);
+        session_show(session, as_text);
     }
+}
+
+void session_show_json(Session *session, json_t *json)
+{
+    show_json(session, json, TONE_JSON);
+}
+
+void session_show_either(Session *session, json_t *json)
+{
+    show_either(session, json, TONE_RESULT, TONE_JSON);
+}
+
+void session_show_aside(Session *session, json_t *json)
+{
+    show_either(session, json, TONE_ASIDE, TONE_JSON_ASIDE);
 }
 
 void session_show_prose(Session *session, const char *command)

@@ -5,6 +5,7 @@
 #include "cuwhy/session/journal.h"
 #include "cuwhy/ui/signals.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,6 @@
 
 #include <readline/history.h>
 #include <readline/readline.h>
-#include <signal.h>
 
 #define PASTE_START "\033[200~"
 #define PASTE_END "\033[201~"

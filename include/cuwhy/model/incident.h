@@ -12,19 +12,18 @@ enum { TRACE_FORMAT = 1 };
 /* The words by which a log is read back. */
 #define TRACE_MARK "cuwhy trace: "
 #define TRACE_TITLE "log format "
-#define TRACE_HEADLINES                                                                            \
-    {                                                                                              \
-        "CUDA refused a launch", "CUDA refused an opt-in to shared memory", "a kernel faulted"     \
-    }
 #define TRACE_SUMMARY "in all, "
 #define TRACE_UNSEEN "nothing was traced: "
 #define TRACE_PARTLY "not every process was traced: "
 #define TRACE_CROWDED "only the first"
 #define TRACE_NO_NAME "(unnamed)"
-#define TRACE_EVENTS                                                                               \
-    {                                                                                              \
-        "refusal", "optin-refusal", "fault"                                                        \
-    }
+
+typedef struct {
+    const char *headline; /* in the text */
+    const char *name;     /* in the JSON */
+} EventInfo;
+
+extern const EventInfo event_table[EVENT_KIND_COUNT];
 
 /* Of grid.y and grid.z on every GPU that can be traced. */
 enum { TRACE_GRID_LIMIT = 65535 };

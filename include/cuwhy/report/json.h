@@ -18,6 +18,9 @@ json_t *report_json_axes(const Wide axes[3]);
 json_t *report_json_gpu(const Gpu *gpu);
 json_t *report_json_launch(const Launch *launch);
 
+/* The "limits" member. */
+json_t *report_json_limit_values(const Gpu *gpu);
+
 /* A whole profile, as `gpu=FILE` reads it. */
 json_t *report_json_limits(const Gpu *gpu);
 

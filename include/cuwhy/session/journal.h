@@ -10,7 +10,7 @@ void journal_read(const char *name, size_t limit, Text *lines);
 /* `line` and `title`, with which a new file starts, end in a newline. `title` may be empty. */
 bool journal_add(const char *name, const char *title, const char *line, Problem *problem);
 
-/* Drops all but the lines in its last `limit` bytes. */
+/* Once it is over twice that size, drops all but the lines in its last `limit` bytes. */
 void journal_shorten(const char *name, size_t limit);
 
 #endif

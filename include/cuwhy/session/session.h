@@ -112,10 +112,12 @@ void session_show(Session *session, Tone tone);
 
 /* Releases `json`. */
 void session_show_json(Session *session, json_t *json);
-void session_show_json_as(Session *session, json_t *json, Tone tone);
 
 /* Shows `session->doc`, or with --json `json` instead. Releases `json`. */
 void session_show_either(Session *session, json_t *json);
+
+/* The same, while standard output belongs to another program. */
+void session_show_aside(Session *session, json_t *json);
 
 /* Shows `session->doc` as a result, or with --json as {"command": …, "text": …}. */
 void session_show_prose(Session *session, const char *command);
