@@ -11,7 +11,8 @@
 
 /* Sentences may be reworded and measurements vary, so for these only the type has to stay. */
 static const char *const free_keys =
-    " message hint text meaning cure reason obstacle code notes steps lines title seconds host ";
+    " message hint text meaning cure reason obstacle code notes steps lines title seconds host"
+    " first cause on_gpu help ending kernel_seconds ";
 
 /* These lists may get new items. */
 static const char *const growing_keys = " builtin lessons ";
