@@ -1,7 +1,7 @@
 /* cuwhy: reads the options, and hands the session to the front end that they ask for. */
 #include "cuwhy/commands/dispatch.h"
 #include "cuwhy/commands/script.h"
-#include "cuwhy/device/program.h"
+#include "cuwhy/process/program.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/ui/arguments.h"
 #include "cuwhy/ui/plain.h"

@@ -7,15 +7,15 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/base/lookalike.h"
 #include "cuwhy/commands/dispatch.h"
+#include "cuwhy/commands/follow.h"
 #include "cuwhy/commands/lesson_answer.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/learn/answers.h"
 #include "cuwhy/learn/builtin.h"
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/model/fillers.h"
-#include "cuwhy/session/exercise_run.h"
-#include "cuwhy/session/follow.h"
 #include "cuwhy/session/target.h"
+#include "cuwhy/simulation/exercise_run.h"
 
 #include <stdlib.h>
 #include <strings.h>

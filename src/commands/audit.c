@@ -3,10 +3,10 @@
 
 #include "cuwhy/base/util.h"
 #include "cuwhy/commands/table.h"
+#include "cuwhy/files/project.h"
 #include "cuwhy/read/language.h"
 #include "cuwhy/report/audit.h"
 #include "cuwhy/session/output.h"
-#include "cuwhy/session/project.h"
 
 /* Most files of a project have no launch, and need no reading. A .cu file may call one in a header.
  */

@@ -2,9 +2,9 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/commands/script.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/report/layout.h"
 #include "cuwhy/report/svg.h"
-#include "cuwhy/session/files.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/session/undo.h"
 

@@ -8,10 +8,10 @@
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/experiment/experiment.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/model/fillers.h"
 #include "cuwhy/parse/formulas.h"
 #include "cuwhy/parse/phrase.h"
-#include "cuwhy/session/files.h"
 
 #include <ctype.h>
 #include <stdio.h>

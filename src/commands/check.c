@@ -1,9 +1,9 @@
 /* check: judges the launch. */
 #include "cuwhy/commands/table.h"
 
+#include "cuwhy/commands/lesson_flow.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/json.h"
-#include "cuwhy/session/lesson_flow.h"
 #include "cuwhy/session/output.h"
 
 static void write_dropped(Doc *doc, const Call *call)

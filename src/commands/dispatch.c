@@ -12,9 +12,9 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/commands/declarations.h"
+#include "cuwhy/commands/follow.h"
 #include "cuwhy/commands/lesson_answer.h"
-#include "cuwhy/session/declarations.h"
-#include "cuwhy/session/follow.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/session/target.h"
 #include "cuwhy/session/undo.h"

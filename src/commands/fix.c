@@ -2,10 +2,10 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/commands/kernel_commands.h"
+#include "cuwhy/commands/lesson_flow.h"
 #include "cuwhy/commands/user_kernel.h"
 #include "cuwhy/model/plan.h"
 #include "cuwhy/report/proposal.h"
-#include "cuwhy/session/lesson_flow.h"
 #include "cuwhy/session/output.h"
 
 #include <stdlib.h>

@@ -7,10 +7,10 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/commands/answer_file.h"
 #include "cuwhy/commands/lesson_answer.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/report/grades.h"
-#include "cuwhy/session/exercise_run.h"
-#include "cuwhy/session/files.h"
 #include "cuwhy/session/output.h"
+#include "cuwhy/simulation/exercise_run.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -135,7 +135,7 @@ static pid_t start_child(Grading *grading, size_t index)
     const pid_t parent = getpid();
     const pid_t child = fork();
     if (child == 0) {
-        worker_become_child(open("/dev/null", O_RDWR | O_CLOEXEC), parent);
+        child_detach(open("/dev/null", O_RDWR | O_CLOEXEC), parent);
         grade_file(grading, index);
         _exit(0);
     }

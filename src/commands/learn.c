@@ -3,17 +3,17 @@
 
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/lesson_answer.h"
+#include "cuwhy/commands/lesson_flow.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/learn/builtin.h"
 #include "cuwhy/learn/course_text.h"
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/lesson.h"
-#include "cuwhy/session/files.h"
-#include "cuwhy/session/lesson_flow.h"
 #include "cuwhy/session/output.h"
 
-#include "cuwhy/device/toolkit.h"
+#include "cuwhy/toolchain/toolkit.h"
 
 #include <string.h>
 #include <strings.h>

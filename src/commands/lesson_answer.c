@@ -3,18 +3,18 @@
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/base/lookalike.h"
+#include "cuwhy/commands/lesson_flow.h"
 #include "cuwhy/commands/pictures.h"
 #include "cuwhy/commands/table.h"
-#include "cuwhy/device/program.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/model/fillers.h"
+#include "cuwhy/process/program.h"
 #include "cuwhy/report/access_map.h"
 #include "cuwhy/report/lesson.h"
 #include "cuwhy/report/simulation.h"
-#include "cuwhy/session/exercise_run.h"
-#include "cuwhy/session/files.h"
-#include "cuwhy/session/lesson_flow.h"
 #include "cuwhy/session/output.h"
+#include "cuwhy/simulation/exercise_run.h"
 
 #include <stdlib.h>
 #include <unistd.h>

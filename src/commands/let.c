@@ -1,11 +1,11 @@
 /* let: names for expressions, and for what code leaves open. */
 #include "cuwhy/base/intern.h"
+#include "cuwhy/commands/follow.h"
 #include "cuwhy/commands/launches.h"
 #include "cuwhy/commands/reading.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/parse/expr.h"
 #include "cuwhy/parse/formulas.h"
-#include "cuwhy/session/follow.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/session/target.h"
 

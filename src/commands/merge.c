@@ -1,8 +1,8 @@
 /* doctor merge: one table from the records of a whole cluster. */
 #include "cuwhy/commands/table.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/read/logs/doctor_records.h"
 #include "cuwhy/report/fleet.h"
-#include "cuwhy/session/files.h"
 #include "cuwhy/session/output.h"
 
 #include <string.h>

@@ -3,7 +3,6 @@
 
 #include "cuwhy/commands/kernel_commands.h"
 #include "cuwhy/commands/pictures.h"
-#include "cuwhy/device/job_file.h"
 #include "cuwhy/parse/expr.h"
 #include "cuwhy/parse/formulas.h"
 #include "cuwhy/report/charts.h"
@@ -11,6 +10,7 @@
 #include "cuwhy/report/map.h"
 #include "cuwhy/report/thread.h"
 #include "cuwhy/session/output.h"
+#include "cuwhy/simulation/job_file.h"
 
 #include <string.h>
 

@@ -6,6 +6,7 @@
 
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/call.h"
+#include "cuwhy/commands/declarations.h"
 #include "cuwhy/commands/dispatch.h"
 #include "cuwhy/commands/lesson_answer.h"
 #include "cuwhy/commands/reading.h"
@@ -13,7 +14,6 @@
 #include "cuwhy/commands/script.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/model/topics.h"
-#include "cuwhy/session/declarations.h"
 #include "cuwhy/session/output.h"
 
 #include <ctype.h>

@@ -4,11 +4,11 @@
  */
 #include "cuwhy/commands/reading.h"
 
-#include "cuwhy/device/binary_tools.h"
 #include "cuwhy/model/topics.h"
 #include "cuwhy/read/notebook.h"
 #include "cuwhy/session/target.h"
 #include "cuwhy/session/undo.h"
+#include "cuwhy/toolchain/binary_tools.h"
 
 #include <string.h>
 

@@ -3,11 +3,11 @@
 
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/kernel_commands.h"
+#include "cuwhy/commands/lesson_flow.h"
 #include "cuwhy/commands/simulate_request.h"
 #include "cuwhy/commands/user_kernel.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/run.h"
-#include "cuwhy/session/lesson_flow.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/session/target.h"
 

@@ -1,10 +1,10 @@
 /* selftest: holds the rules to the GPU in front of them. */
 #include "cuwhy/commands/options.h"
 
+#include "cuwhy/files/files.h"
 #include "cuwhy/gpu/errors.h"
 #include "cuwhy/health/probes.h"
 #include "cuwhy/report/json.h"
-#include "cuwhy/session/files.h"
 #include "cuwhy/session/output.h"
 
 #include <fcntl.h>

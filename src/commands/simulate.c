@@ -5,11 +5,11 @@
 #include "cuwhy/commands/kernel_commands.h"
 #include "cuwhy/commands/program_launch.h"
 #include "cuwhy/commands/simulate_request.h"
-#include "cuwhy/device/debug_info.h"
-#include "cuwhy/device/simulation.h"
 #include "cuwhy/protocol/codec.h"
 #include "cuwhy/report/simulation.h"
 #include "cuwhy/session/output.h"
+#include "cuwhy/simulation/simulation.h"
+#include "cuwhy/toolchain/debug_info.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/commands/user_kernel.h"
-#include "cuwhy/session/files.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/session/output.h"
 
 #include <string.h>

@@ -1,14 +1,14 @@
 /* trace: runs a program, and explains each launch of it that fails. */
 #include "cuwhy/commands/table.h"
 
-#include "cuwhy/device/binary_tools.h"
 #include "cuwhy/device/collector.h"
-#include "cuwhy/device/program.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/gpu/profiles.h"
+#include "cuwhy/process/program.h"
 #include "cuwhy/report/trace.h"
-#include "cuwhy/session/files.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/session/target.h"
+#include "cuwhy/toolchain/binary_tools.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "cuwhy/commands/user_kernel.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/read/embedded_code.h"
-#include "cuwhy/session/files.h"
 
 #include <elf.h>
 #include <unistd.h>

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "cuwhy/commands/table.h"
+#include "cuwhy/commands/threshold.h"
 #include "cuwhy/protocol/codec.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/session/output.h"
-#include "cuwhy/session/threshold.h"
 
 static void write_side(Doc *doc, const Gpu *gpu, const char *name, Int128 value,
                        const Launch *launch)

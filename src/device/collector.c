@@ -5,9 +5,9 @@
 #include "cuwhy/device/collector.h"
 
 #include "cuwhy/base/intern.h"
-#include "cuwhy/device/helper_path.h"
 #include "cuwhy/gpu/profile_json.h"
 #include "cuwhy/gpu/profiles.h"
+#include "cuwhy/process/helper_path.h"
 #include "cuwhy/protocol/codec.h"
 
 #include <errno.h>

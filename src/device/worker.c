@@ -5,7 +5,7 @@
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/device/cpu_backend.h"
-#include "cuwhy/device/helper_path.h"
+#include "cuwhy/process/helper_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,23 +24,6 @@ double worker_time_limit(void)
     const char *text = getenv("CUWHY_PATIENCE");
     const double seconds = text ? strtod(text, NULL) : 0;
     return seconds > 0 ? seconds : 60;
-}
-
-void worker_become_child(int fd, pid_t parent)
-{
-    sigset_t none;
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        _exit(1);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    dup2(copy, STDIN_FILENO);
-    dup2(copy, STDOUT_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 }
 
 static void serve_on_cpu(void)
@@ -59,7 +41,7 @@ static bool start(Worker *worker, const char *program)
     int ends[2] = {-1, -1};
     const pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
     if (pid == 0) {
-        worker_become_child(ends[1], parent);
+        child_detach(ends[1], parent);
         if (program)
             execl(program, program, (char *)NULL);
         else

@@ -4,8 +4,8 @@
  */
 #include "cuwhy/session/input_file.h"
 
-#include "cuwhy/device/binary_tools.h"
-#include "cuwhy/session/files.h"
+#include "cuwhy/files/files.h"
+#include "cuwhy/toolchain/binary_tools.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "cuwhy/session/session.h"
 
 #include "cuwhy/base/util.h"
-#include "cuwhy/device/job_file.h"
+#include "cuwhy/simulation/job_file.h"
 #include <stdlib.h>
 
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "cuwhy/ui/editor.h"
 
 #include "cuwhy/commands/complete.h"
-#include "cuwhy/session/state_files.h"
+#include "cuwhy/files/state_files.h"
 #include "cuwhy/ui/signals.h"
 
 #include <signal.h>

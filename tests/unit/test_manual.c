@@ -3,8 +3,8 @@
 
 #include "cuwhy/commands/table.h"
 #include "cuwhy/experiment/experiment.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/model/rules.h"
-#include "cuwhy/session/files.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef CUWHY_COMMANDS_ANSWER_FILE_H
 #define CUWHY_COMMANDS_ANSWER_FILE_H
 
-#include "cuwhy/device/kernel_build.h"
 #include "cuwhy/learn/grades.h"
+#include "cuwhy/toolchain/kernel_build.h"
 
 enum { ANSWER_FILE_BYTE_LIMIT = 1 << 20 };
 

@@ -3,8 +3,8 @@
 #define CUWHY_COMMANDS_SIMULATE_REQUEST_H
 
 #include "cuwhy/commands/call.h"
-#include "cuwhy/device/build.h"
-#include "cuwhy/device/nvcc_flags.h"
+#include "cuwhy/toolchain/build.h"
+#include "cuwhy/toolchain/nvcc_flags.h"
 
 /* A zeroed request is empty. */
 typedef struct {

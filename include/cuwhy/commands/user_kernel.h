@@ -4,9 +4,9 @@
 #define CUWHY_COMMANDS_USER_KERNEL_H
 
 #include "cuwhy/commands/call.h"
-#include "cuwhy/device/job_file.h"
 #include "cuwhy/diagnosis/diagnosis.h"
 #include "cuwhy/harness/shapes.h"
+#include "cuwhy/simulation/job_file.h"
 
 /* It points into itself, so it is not to be copied. */
 typedef struct {

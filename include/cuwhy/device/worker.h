@@ -3,6 +3,7 @@
 #define CUWHY_DEVICE_WORKER_H
 
 #include "cuwhy/base/text.h"
+#include "cuwhy/process/child.h"
 #include "cuwhy/protocol/codec.h"
 
 #include <sys/types.h>
@@ -14,13 +15,6 @@ typedef struct {
     Text inbox;
     const char *failure; /* interned: why it could not start, or was lost */
 } Worker;
-
-/* How a front end stays alive while a worker is busy. */
-typedef struct {
-    /* Returns when `fd` can be read, or after `milliseconds` at most; false if the user gave up. */
-    bool (*wait)(int fd, int milliseconds, const char *doing);
-    const char *doing;
-} Waiter;
 
 typedef enum { REPLY_READY, REPLY_LATE, REPLY_CANCELLED, REPLY_LOST } ReplyStatus;
 
@@ -41,9 +35,5 @@ void worker_stop(Worker *worker);
 
 /* Seconds that a worker may take over anything but a kernel: CUWHY_PATIENCE, or a minute. */
 double worker_time_limit(void);
-
-/* After a fork: it leaves the terminal and its signals to the parent, dies with it, and has `fd` as
- * its input and output. */
-void worker_become_child(int fd, pid_t parent);
 
 #endif

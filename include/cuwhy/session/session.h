@@ -5,11 +5,11 @@
 #define CUWHY_SESSION_SESSION_H
 
 #include "cuwhy/device/devices.h"
-#include "cuwhy/device/kernel_build.h"
 #include "cuwhy/harness/access_map.h"
 #include "cuwhy/parse/line.h"
 #include "cuwhy/report/doc.h"
 #include "cuwhy/session/state.h"
+#include "cuwhy/toolchain/kernel_build.h"
 
 /* The exit status is the highest that was met. `trace` also passes on its program's. */
 typedef enum {

@@ -1,0 +1,40 @@
+/* A user's program, run as a shell would run it: with cuwhy's terminal, files and signals. */
+#ifndef CUWHY_PROCESS_PROGRAM_H
+#define CUWHY_PROCESS_PROGRAM_H
+
+#include "cuwhy/base/text.h"
+
+#include <signal.h>
+#include <spawn.h>
+#include <stdbool.h>
+
+typedef struct {
+    pid_t pid;
+    sigset_t relayed, mask_before;
+    int status;                    /* as a shell gives it */
+    bool was_killed;               /* by a signal */
+    bool interrupted, told_to_end; /* cuwhy got SIGINT; or SIGTERM or SIGHUP */
+} Program;
+
+/* Call it before cuwhy changes any signal. Programs start with what it finds. */
+void program_note_signals(void);
+
+/* cuwhy's environment with the `variables` that are not empty. The caller frees the array. */
+char **program_environment(const Text *variables, size_t count);
+/* Gives a child those first signals, and puts it into a process group unless that is 0. */
+void program_start_attributes(posix_spawnattr_t *attributes, pid_t group);
+
+/* The ways in which a program may not get cuwhy's own streams. */
+enum { PROGRAM_WITHOUT_INPUT = 1, PROGRAM_OUTPUT_AS_ERRORS = 2 };
+
+/* `words` ends with NULL, and `variables` join the environment. Returns errno. */
+int program_start(Program *program, char *const *words, const Text *variables, size_t count,
+                  unsigned streams);
+
+/* Passes signals on for a moment. Returns false once the program has ended. */
+bool program_runs(Program *program);
+
+/* Until this, no signal ends cuwhy. */
+void program_release(Program *program);
+
+#endif

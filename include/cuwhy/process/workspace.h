@@ -1,0 +1,47 @@
+/* A private temporary folder, and the build tools that work in it. */
+#ifndef CUWHY_PROCESS_WORKSPACE_H
+#define CUWHY_PROCESS_WORKSPACE_H
+
+#include "cuwhy/base/problem.h"
+#include "cuwhy/base/string_list.h"
+#include "cuwhy/base/text.h"
+#include "cuwhy/process/child.h"
+
+#include <limits.h>
+
+typedef struct {
+    char *folder;
+    Waiter waiter;
+    bool cancelled;  /* by the user; then no further tool is started */
+    double deadline; /* on the clock of util_now(), or 0; passing it cancels too */
+    pid_t cleaner;
+    int cleaner_fd;
+} Workspace;
+
+/* The folder is removed and its tools are stopped when it is closed, or however cuwhy ends. */
+bool workspace_open(Workspace *workspace, Waiter waiter, Problem *problem);
+void workspace_close(Workspace *workspace);
+
+/* A Waiter's function that shows nothing and never gives up. */
+bool workspace_wait_quietly(int fd, int milliseconds, const char *doing);
+
+/* The path of a file in it. */
+typedef struct {
+    char s[PATH_MAX];
+} WorkspacePath;
+WorkspacePath workspace_path(const Workspace *workspace, const char *name);
+bool workspace_write(const Workspace *workspace, const char *name, const char *text,
+                     Problem *problem);
+
+/* Runs a tool in the C locale, and replaces `output` by what it prints. Returns whether it
+ * succeeded. */
+bool workspace_run(Workspace *workspace, const StringList *words, Text *output);
+
+/* Runs a tool, whose output is dropped, while `work` is done. Returns what that returns. */
+bool workspace_run_beside(Workspace *workspace, const StringList *words, bool (*work)(void *),
+                          void *context);
+
+/* Whether no shell would give any character of this text a meaning. `also` is allowed too. */
+bool workspace_is_plain(const char *text, const char *also);
+
+#endif

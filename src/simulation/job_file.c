@@ -1,0 +1,230 @@
+/* Lays out a job in shared memory, and simulates it in a child, so that no crash ends cuwhy. */
+#include "cuwhy/simulation/job_file.h"
+
+#include "cuwhy/model/recorded.h"
+#include "cuwhy/sim/job.h"
+#include "cuwhy/toolchain/debug_info.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PAGE = 1 << 16, CODE_ROOM = 256 << 20, LAUNCH_STACK = JOB_BUFFERS + 1 };
+
+static void *share(size_t bytes, int fd)
+{
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_NORESERVE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+Watch *watch_new(void)
+{
+    return share(sizeof(Watch), -1);
+}
+
+void watch_free(Watch *watch)
+{
+    if (watch)
+        munmap(watch, sizeof *watch);
+}
+
+static void put_kernel(Job *job, const CompiledKernel *compiled)
+{
+
+    util_copy(job->symbol, sizeof job->symbol, compiled->kernel->symbol);
+    if (job->code && compiled->image.length < CODE_ROOM)
+        memcpy(job_bytes(job, job->code), text_string(&compiled->image),
+               compiled->image.length + 1);
+}
+
+/* There is no program, so the stacks only hold the lines of the allocations and the launch. */
+static void start_evidence(Evidence *evidence, const JobSource *source)
+{
+    const CompiledKernel *compiled = source->compiled;
+    const NameId path = recording_add_name(evidence->recording, compiled->source_path);
+    SourceFile file = {util_duplicate(compiled->source_path, SIZE_MAX),
+                       util_duplicate(source->file, SIZE_MAX),
+                       {0}};
+    text_add(&file.text, source->text);
+    APPEND(evidence->files, evidence->file_count, file);
+    evidence->recording->toolkit = recording_add_name(evidence->recording, compiled->headers);
+    evidence->knows_registers = compiled->knows_registers;
+    evidence->stacks = util_zeroed(RECORDING_STACKS, sizeof(UserStack));
+    evidence->stacks[LAUNCH_STACK].frames[0] = (SourcePlace){path, (uint32_t)source->line};
+    for (size_t i = 0; i < source->values->count; i++)
+        if (source->values->items[i].line)
+            evidence->stacks[source->values->items[i].buffer + 1].frames[0] =
+                (SourcePlace){path, (uint32_t)source->values->items[i].line};
+}
+
+bool job_file_open(JobFile *file, const JobSource *source, bool for_gpu, Problem *problem)
+{
+    *file = (JobFile){.fd = memfd_create("job", MFD_CLOEXEC),
+                      .evidence.recording = share(sizeof(Recording), -1)};
+    Job *job = util_aligned(1, sizeof *job, _Alignof(Job));
+    if (file->evidence.recording)
+        inputs_fill_job(source->values, &source->compiled->signature, job,
+                        file->evidence.recording);
+    job->code = for_gpu ? (uint64_t)number_round_up(sizeof *job, PAGE) : 0;
+    job->size = for_gpu ? job->code + CODE_ROOM : sizeof *job;
+    for (JobBuffer *buffer = job->buffers; for_gpu && buffer < job->buffers + job->buffer_count;
+         buffer++) {
+        /* No GPU holds more than this. */
+        buffer->saved =
+            buffer->is_const || buffer->contents.size > 16 * ENDLESS_SIZE ? 0 : job->size;
+        job->size += buffer->saved ? (uint64_t)number_round_up(buffer->contents.size, PAGE) : 0;
+    }
+    if (file->evidence.recording && file->fd >= 0 && ftruncate(file->fd, (off_t)job->size) == 0 &&
+        (file->job = share(job->size, file->fd)) != NULL) {
+        *file->job = *job;
+        put_kernel(file->job, source->compiled);
+        start_evidence(&file->evidence, source);
+    }
+    free(job);
+    return file->job ||
+           problem_set(problem, NOWHERE, "cannot share memory with a child process: %s",
+                       strerror(errno));
+}
+
+void job_file_replace(JobFile *file, const JobSource *source)
+{
+    Job *job = file->job;
+    Job *old = util_aligned(1, sizeof *job, _Alignof(Job));
+    *old = *job;
+    inputs_fill_job(source->values, &source->compiled->signature, job, file->evidence.recording);
+    for (uint32_t i = 0; i < job->buffer_count; i++)
+        for (uint32_t j = 0; j < old->buffer_count; j++)
+            if (strcmp(recording_name(file->evidence.recording, job->buffers[i].name),
+                       recording_name(file->evidence.recording, old->buffers[j].name)) == 0 &&
+                !job->buffers[i].symbol[0])
+                job->buffers[i] = old->buffers[j];
+    put_kernel(job, source->compiled);
+    free(old);
+}
+
+void job_file_close(JobFile *file)
+{
+    if (file->job)
+        munmap(file->job, file->job->size);
+    if (file->evidence.recording)
+        munmap(file->evidence.recording, sizeof(Recording));
+    if (file->fd > 0)
+        close(file->fd);
+    file->evidence.kernels = (KernelList){0};
+    evidence_free(&file->evidence);
+    *file = (JobFile){.job = NULL};
+}
+
+Label job_file_path(const JobFile *file)
+{
+    Label path;
+    util_format(path.s, sizeof path.s, "/proc/%d/fd/%d", (int)getpid(), file->fd);
+    return path;
+}
+
+/* After the launch itself, the child tries other contents and other grids, which takes time too. */
+static void wait_for(Evidence *evidence, int fd, pid_t child, const JobRun *run)
+{
+    enum { MOMENT_MS = 20, LEAST_TRIAL_SECONDS = 10, GRACE_SECONDS = 2 };
+    Recording *recording = evidence->recording;
+    const double start = util_now();
+    double last = start + run->seconds +
+                  (run->seconds > LEAST_TRIAL_SECONDS ? run->seconds : LEAST_TRIAL_SECONDS);
+    while (poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) <= 0 && util_now() < last + GRACE_SECONDS) {
+        Label doing;
+        util_format(doing.s, sizeof doing.s, "simulating block %s of %s",
+                    number_text(recording->blocks_done).s, number_text(recording->blocks).s);
+        const bool goes_on = run->waiter.wait(
+            fd, MOMENT_MS, recording->running ? doing.s : "checking what was found");
+        last = goes_on || evidence->interrupted ? last : util_now() + 1;
+        evidence->interrupted |= !goes_on;
+        if (recording->running && !evidence->timed_out) {
+            evidence->seconds = util_now() - start;
+            evidence->timed_out = evidence->seconds > run->seconds;
+            recording->stop |= evidence->timed_out || !goes_on;
+        }
+        recording->stop |= util_now() > last;
+    }
+    const bool has_ended = poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0;
+    int status = 0;
+    if (!has_ended)
+        kill(-child, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    if (status)
+        recording->halt.kind = has_ended ? HALT_OWN_CRASH : HALT_STOPPED;
+}
+
+static void simulate(JobFile *file, const JobSource *source, const Verdict *verdict,
+                     const JobRun *run)
+{
+    const Gpu *gpu = run->gpu;
+    const JobTarget target = {gpu->limits.cc<70, gpu->sm_count> 0 ? (uint32_t)gpu->sm_count
+                                                                  : MADE_UP_SM_COUNT,
+                              recorded_resident_limit(verdict)};
+    const pid_t parent = getpid();
+    int ends[2] = {-1, -1};
+    const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child == 0) {
+        child_detach(ends[1], parent);
+        job_simulate(file->job, source->compiled->ptx.data, &target, file->evidence.recording,
+                     run->watch);
+        _exit(0);
+    }
+    close(ends[1]);
+    if (child > 0)
+        wait_for(&file->evidence, ends[0], child, run);
+    else
+        file->evidence.recording->halt.kind = HALT_OWN_CRASH;
+    close(ends[0]);
+}
+
+void job_file_simulate(JobFile *file, const JobSource *source, const Launch *launch,
+                       const JobRun *run)
+{
+    static const StringList no_files;
+    Evidence *evidence = &file->evidence;
+    Recording *recording = evidence->recording;
+    const Launch defaults = launch_default();
+    Verdict verdict;
+    /* The run itself shows what the settings about the data only assume. */
+    file->launch = *launch;
+    launch_take(&file->launch, &defaults, ALL_SETTINGS << SET_SIZE);
+    verdict_judge_quietly(&verdict, run->gpu, &file->launch);
+    const Shape *shape = &verdict.shape;
+    LaunchFacts facts = {(uint64_t)shape->smem,
+                         .symbol = recording_add_name(recording, source->compiled->kernel->symbol),
+                         .stack = LAUNCH_STACK, .cluster = {shape->cluster_blocks > 1},
+                         .coop = launch->config.coop != 0};
+    for (int axis = 0; axis < 3; axis++) {
+        facts.grid[axis] = (uint32_t)shape->grid[axis];
+        facts.block[axis] = (uint32_t)shape->block[axis];
+    }
+    recording->launches[0] = (RecordedLaunch){facts, .times = 1};
+    recording->launches_made = 1;
+    recording->launch_count = 1;
+    recording->running = facts.symbol;
+    evidence->kernels = source->compiled->kernels;
+    evidence->launch = &file->launch;
+    evidence->was_refused = !verdict_is_legal(&verdict);
+    if (!evidence->was_refused)
+        simulate(file, source, &verdict, run);
+    evidence->lacked_memory = file->job->lacked_memory;
+    BufferFacts **buffers = NULL;
+    size_t count = 0;
+    for (uint32_t i = 0; i < file->job->traffic_count; i++) {
+        APPEND_POINTER(buffers, count, &file->job->traffic[i].buffer);
+        debug_info_load_file(evidence, file->job->traffic[i].place, &no_files);
+    }
+    for (uint64_t i = 0; run->watch && i < run->watch->access_count && i < WATCH_ACCESSES; i++) {
+        APPEND_POINTER(buffers, count, &run->watch->accesses[i].buffer);
+        debug_info_load_file(evidence, run->watch->accesses[i].thread.place, &no_files);
+    }
+    debug_info_complete(evidence, &no_files, buffers, count);
+    free((void *)buffers);
+}

@@ -1,0 +1,119 @@
+/* Shares a recording with a simulated program, and watches the program until it ends. */
+#include "cuwhy/simulation/simulation.h"
+
+#include "cuwhy/model/recorded.h"
+#include "cuwhy/parse/known_names.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void record_kernel(Recording *recording, const Kernel *kernel, bool knows_registers)
+{
+    RecordedKernel *recorded = &recording->kernels[recording->kernel_count++];
+    const KernelBuild *build = kernel->builds;
+    recorded->symbol = recording_add_name(recording, kernel->symbol);
+    if (build) {
+        recorded->has_resources = true;
+        recorded->regs = knows_registers ? (uint32_t)build->regs : 0;
+        recorded->static_smem = (uint32_t)build->shared;
+        recorded->stack = (uint32_t)build->stack;
+    }
+    for (size_t i = 0; i < kernel->parameters.count && i < TYPED_PARAMETERS; i++) {
+        const char *type = kernel->parameters.items[i];
+        const size_t length = kernel_pointee_length(type);
+        recorded->element_bytes[i] =
+            (uint8_t)(memchr(type, '*', length) ? sizeof(void *)
+                                                : (size_t)known_size_of(type, length));
+    }
+}
+
+bool simulation_open(Simulation *simulation, Build *build, const Gpu *gpu, Problem *problem)
+{
+
+    *simulation =
+        (Simulation){{.kernels = build->kernels, .knows_registers = build->knows_registers},
+                     .recording_fd = memfd_create("recording", MFD_CLOEXEC)};
+    build->kernels = (KernelList){0};
+    const int fd = simulation->recording_fd;
+    Recording *recording =
+        fd >= 0 && ftruncate(fd, sizeof *recording) == 0
+            ? mmap(NULL, sizeof *recording, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+            : MAP_FAILED;
+    if (recording == MAP_FAILED)
+        return problem_set(problem, NOWHERE, "cannot share memory with the program: %s",
+                           strerror(errno));
+    simulation->evidence.recording = recording;
+    recorded_set_target(recording, gpu, &build->flags->arches);
+    recording->toolkit = recording_add_name(recording, build->toolkit->headers);
+    const KernelList *kernels = &simulation->evidence.kernels;
+    if (kernels->count > RECORDING_KERNELS)
+        return problem_set(problem, NOWHERE, "a program may have %d kernels", RECORDING_KERNELS);
+    for (size_t i = 0; i < kernels->count; i++)
+        record_kernel(recording, &kernels->items[i], build->knows_registers);
+    return true;
+}
+
+int simulation_start(Simulation *simulation, char *const *words, unsigned streams, double timeout)
+{
+    Text variable = {0};
+    text_format(&variable, RECORDING_VARIABLE "=/proc/%d/fd/%d", (int)getpid(),
+                simulation->recording_fd);
+    simulation->timeout = timeout;
+    simulation->started_at = util_now();
+    const int error = program_start(&simulation->program, words, &variable, 1, streams);
+    text_free(&variable);
+    return error;
+}
+
+bool simulation_runs(Simulation *simulation)
+{
+    enum { GRACE_SECONDS = 2 };
+    Evidence *evidence = &simulation->evidence;
+    Program *program = &simulation->program;
+    const bool runs = program_runs(program);
+    const double now = util_now();
+    evidence->seconds = now - simulation->started_at;
+    evidence->exit_status = program->status;
+    evidence->was_killed = program->was_killed;
+    evidence->interrupted = program->interrupted || program->told_to_end;
+    if (!runs)
+        return false;
+    if (simulation->stopped_at == 0 &&
+        (evidence->interrupted || evidence->seconds > simulation->timeout)) {
+        simulation->stopped_at = now;
+        evidence->timed_out = !evidence->interrupted;
+        evidence->recording->stop = true;
+        if (evidence->timed_out)
+            kill(program->pid, SIGTERM);
+    }
+    if (simulation->stopped_at > 0 && now - simulation->stopped_at > GRACE_SECONDS)
+        kill(program->pid, SIGKILL);
+    return true;
+}
+
+void simulation_write_progress(const Simulation *simulation, Text *text)
+{
+    const Evidence *evidence = &simulation->evidence;
+    const Recording *recording = evidence->recording;
+    const NameId running = recording->running;
+    text_format(text, "after %.0f s: ", evidence->seconds);
+    if (running)
+        text_format(text, "%s has done %s of %s (launch %s)",
+                    evidence_kernel_name(evidence, running), number_text(recording->blocks_done).s,
+                    number_of(recording->blocks, "block").s,
+                    number_text(recording->launches_made).s);
+    else
+        text_add(text, "the host's code is running");
+}
+
+void simulation_free(Simulation *simulation)
+{
+    if (simulation->evidence.recording)
+        munmap(simulation->evidence.recording, sizeof(Recording));
+    if (simulation->recording_fd >= 0)
+        close(simulation->recording_fd);
+    evidence_free(&simulation->evidence);
+}

@@ -1,0 +1,355 @@
+/*
+ * Runs nvcc on a kernel alone, twice at once: for its PTX, and with -G for the types of its
+ * parameters. If that fails, the source is put together in another way and tried again.
+ */
+#include "cuwhy/toolchain/kernel_build.h"
+
+#include "cuwhy/base/intern.h"
+#include "cuwhy/base/mapped_file.h"
+#include "cuwhy/ptx/line_table.h"
+#include "cuwhy/ptx/parse.h"
+#include "cuwhy/toolchain/binary_tools.h"
+
+#include <stdlib.h>
+
+#define SOURCE_FILE "kernel.cu"
+
+typedef struct {
+    CompiledKernel *compiled;
+    KernelOrder *order;
+    Problem *problem;
+    Workspace workspace;
+    Toolkit toolkit;
+    NvccFlags flags;
+    Build build;
+    Arch ptx_arch, machine_arch;
+    Text debug_ptx;
+} Compiling;
+
+static void read_result(const Compiling *compiling, const char *name, Text *text)
+{
+    MappedFile file;
+    text_cut(text, 0);
+    if (mapped_file_open(&file, workspace_path(&compiling->workspace, name).s))
+        text_add_bytes(text, file.bytes, file.size);
+    mapped_file_close(&file);
+}
+
+static StringList command_for(const Compiling *compiling, const char *flag, const char *result)
+{
+    StringList words = {0};
+    char folder[PATH_MAX];
+    build_start_command(&compiling->build, &words);
+    char *end = realpath(compiling->order->file, folder) ? strrchr(folder, '/') : NULL;
+    if (end && (*end = '\0', workspace_is_plain(folder, " ") && !strchr(folder, ',')))
+        string_list_add(&words, "-I%s/", folder);
+    string_list_add(&words, "-ptx");
+    string_list_add(&words, "-w");
+    string_list_add(&words, "-arch=%s",
+                    arch_text(&(Arch){compiling->ptx_arch.cc, true, compiling->ptx_arch.suffix}).s);
+    if (!compiling->flags.is_debug)
+        string_list_add(&words, "%s", flag);
+    string_list_add(&words, "--output-file=%s", workspace_path(&compiling->workspace, result).s);
+    string_list_add(&words, "%s", workspace_path(&compiling->workspace, SOURCE_FILE).s);
+    return words;
+}
+
+static bool measure(Compiling *compiling, const char *ptx)
+{
+    CompiledKernel *compiled = compiling->compiled;
+    CompilerOutput output = {0};
+    const bool measured =
+        build_measure(&compiling->build, ptx, compiling->machine_arch, &output, compiling->problem);
+    if (measured) {
+        compiled->kernels = output.kernels;
+        output.kernels = (KernelList){0};
+        read_result(compiling, BUILT_MACHINE_CODE, &compiled->image);
+    }
+    compiler_free(&output);
+    return measured;
+}
+
+static bool compile_optimised(void *context)
+{
+    Compiling *compiling = context;
+    StringList words = command_for(compiling, "-lineinfo", "kernel.ptx");
+    const bool made = workspace_run(&compiling->workspace, &words, &compiling->build.messages);
+    string_list_free(&words);
+    read_result(compiling, "kernel.ptx", &compiling->compiled->ptx);
+    return made && measure(compiling, text_string(&compiling->compiled->ptx));
+}
+
+static bool compile_once(Compiling *compiling)
+{
+    Text source = {0};
+    StringList words = command_for(compiling, "-G", "debug.ptx");
+    if (compiling->order->is_verbatim)
+        text_add(&source, compiling->order->code->original);
+    else
+        device_code_write(compiling->order->code, &compiling->order->recipe, &source);
+    const bool made =
+        workspace_write(&compiling->workspace, SOURCE_FILE, source.data, compiling->problem) &&
+        (compiling->order->skips_types
+             ? compile_optimised(compiling)
+             : workspace_run_beside(&compiling->workspace, &words, compile_optimised, compiling));
+    read_result(compiling, "debug.ptx", &compiling->debug_ptx);
+    string_list_free(&words);
+    text_free(&source);
+    return made;
+}
+
+/* The messages, with the user's name for the file. */
+static void keep_messages(Compiling *compiling)
+{
+    const char *path = compiling->compiled->source_path;
+    Text *kept = &compiling->order->messages;
+    Text renamed = {0};
+    for (const char *at = text_string(&compiling->build.messages); *at;
+         at += util_starts(at, path) ? strlen(path) : 1)
+        text_add_bytes(&renamed, util_starts(at, path) ? compiling->order->file : at,
+                       util_starts(at, path) ? strlen(compiling->order->file) : 1);
+    Build shown = compiling->build;
+    shown.messages = renamed;
+    text_cut(kept, 0);
+    build_write_messages(&shown, kept);
+    text_free(&renamed);
+}
+
+static void name_what_lacks(Compiling *compiling, const StringList *undefined)
+{
+    enum { MOST_NAMES = 8 };
+    const DeviceCode *code = compiling->order->code;
+    Text names = {0};
+    const char *constant = NULL;
+    for (size_t i = 0, listed = 0; i < undefined->count && listed < MOST_NAMES; i++) {
+        const char *name = undefined->items[i];
+        if (!strstr(text_string(&compiling->order->messages),
+                    intern_format("\"%s\" is undefined", name)))
+            continue;
+        text_format(&names, "%s%s", listed++ ? ", " : "", name);
+        constant =
+            constant || strstr(code->text.data, intern_format("%s(", name)) ? constant : name;
+    }
+    problem_set(compiling->problem, NOWHERE, "%s does not compile%s%s",
+                compiling->order->recipe.kernel, names.length ? "; it lacks " : "",
+                text_string(&names));
+    if (constant)
+        problem_hint(compiling->problem,
+                     "add the definition to the text. A number can also come from let %s=VALUE, "
+                     "and a header from nvcc=\"-I FOLDER\"",
+                     constant);
+    else if (names.length)
+        problem_hint(
+            compiling->problem,
+            "add the definition to the text, or name its header's folder with nvcc=\"-I FOLDER\"");
+    else if (build_lacks_rdc(&compiling->build))
+        problem_hint(compiling->problem, LACKS_RDC_HINT);
+    text_free(&names);
+}
+
+static size_t count_errors(const char *messages)
+{
+    size_t count = 0;
+    while ((messages = util_after(messages, ": error")) != NULL)
+        count++;
+    return count;
+}
+
+static bool compile_source(Compiling *compiling, Arch wanted)
+{
+    enum { ATTEMPTS = 5 };
+    KernelOrder *order = compiling->order;
+    CompiledKernel *compiled = compiling->compiled;
+    compiling->ptx_arch = wanted.cc > PLAIN_CC && !strstr(order->code->text.data, "__CUDA_ARCH__")
+                              ? (Arch){PLAIN_CC, true, '\0'}
+                              : wanted;
+    for (int attempt = 0;
+         attempt < ATTEMPTS && !compiling->workspace.cancelled && !compiling->problem->message[0];
+         attempt++) {
+        if (compile_once(compiling))
+            return true;
+        /* What is left out makes other things undefined, which would mislead. */
+        const size_t errors = count_errors(text_string(&compiling->build.messages));
+        if (!order->recipe.left_out &&
+            (!order->recipe.is_wide || errors < count_errors(text_string(&order->messages))))
+            keep_messages(compiling);
+        if (compiling->ptx_arch.cc != wanted.cc &&
+            (strstr(text_string(&compiling->build.messages), "identifier \"__") ||
+             strstr(text_string(&compiling->build.messages), ".target") ||
+             strstr(text_string(&compiling->build.messages), "overloaded")))
+            compiling->ptx_arch = wanted;
+        else if (order->is_verbatim ||
+                 !device_code_revise(order->code, &order->recipe,
+                                     text_string(&compiling->build.messages), compiled->source_path,
+                                     &compiled->undefined))
+            break;
+    }
+    if (!compiling->problem->message[0])
+        name_what_lacks(compiling, &compiled->undefined);
+    return false;
+}
+
+/* PTX runs with no nvcc too; only its registers are then unknown. */
+static void take_ptx(Compiling *compiling, bool has_toolkit)
+{
+    CompiledKernel *compiled = compiling->compiled;
+    const char *text = compiling->order->code->text.data;
+    const char *start = strstr(text, ".version ");
+    ptx_add_line_table(text, start, compiled->source_path, &compiled->ptx);
+    text_add(&compiling->debug_ptx, start);
+    const char *target = util_after(start, ".target sm_");
+    const long cc = target ? strtol(target, NULL, 10) : 0;
+    /* A GPU loads no PTX that is newer than itself. */
+    if (cc > compiling->order->cc && cc < INT16_MAX)
+        compiling->flags.arches = (ArchList){1, {{(int16_t)cc, true, '\0'}}};
+    compiling->build.knows_registers &= has_toolkit && measure(compiling, start);
+    if (!compiled->image.length)
+        text_add(&compiled->image, start);
+}
+
+static bool choose_kernel(Compiling *compiling, const PtxModule *module)
+{
+    CompiledKernel *compiled = compiling->compiled;
+    KernelList *list = &compiled->kernels;
+    const Kernel *wanted = compiling->order->wanted;
+    for (size_t i = 0, known = list->count; i < module->function_count && known == 0; i++)
+        if (module->functions[i].is_kernel)
+            APPEND(list->items, list->count, kernel_make(module->functions[i].name, SIZE_MAX));
+    demangle_kernels(list);
+    Kernel bare = kernel_make(wanted->name + strspn(wanted->name, ":"), SIZE_MAX);
+    size_t count = kernel_list_match(list, wanted, &compiled->kernel);
+    count = count == 1      ? 1
+            : *wanted->name ? kernel_list_match(list, &bare, &compiled->kernel)
+                            : list->count;
+    compiled->kernel = *wanted->name ? compiled->kernel : list->items;
+    kernel_free(&bare);
+    if (count == 1)
+        return true;
+    problem_set(compiling->problem, NOWHERE,
+                count ? "%s has several kernels that fit"
+                      : "%s has no kernel %s that the compiler builds",
+                compiling->order->file, compiling->order->recipe.kernel);
+    if (list->count)
+        problem_hint(compiling->problem, "name one, as in simulate \"%s\"",
+                     kernel_title(&list->items[0]));
+    return false;
+}
+
+static bool describe(Compiling *compiling)
+{
+    CompiledKernel *compiled = compiling->compiled;
+    const Items *items = &compiling->order->code->items;
+    PtxModule module = {0};
+    const bool found = ptx_parse(&module, text_string(&compiled->ptx), compiling->problem) &&
+                       choose_kernel(compiling, &module);
+    for (size_t i = 0; found && i < module.function_count; i++) {
+        const PtxFunction *function = &module.functions[i];
+        if (function->has_body && strcmp(function->name, compiled->kernel->symbol) == 0 &&
+            !compiled->signature.parameters) {
+            compiled->signature = signature_of(&module, function, compiled->kernel,
+                                               text_string(&compiling->debug_ptx));
+            compiled->max_threads = function->max_threads;
+        }
+    }
+    for (size_t i = 0; compiling->order->recipe.left_out && i < items->count; i++)
+        if (compiling->order->recipe.left_out[i])
+            string_list_add(&compiled->notes,
+                            items->items[i].kind == ITEM_KERNEL
+                                ? "line %d defines the kernel again; the first version was taken"
+                                : "what starts on line %d does not compile, and was left out",
+                            items->items[i].line);
+    compiled->knows_registers = compiling->build.knows_registers;
+    compiled->arches = compiling->flags.arches;
+    compiled->headers = compiling->toolkit.headers ? compiling->toolkit.headers : "";
+    ptx_free(&module);
+    return found;
+}
+
+static CompileStatus compile(Compiling *compiling)
+{
+    static const StringList no_files;
+    KernelOrder *order = compiling->order;
+    Problem *problem = compiling->problem;
+    if (!workspace_open(&compiling->workspace, order->waiter, problem))
+        return COMPILE_UNABLE;
+    compiling->workspace.deadline = order->seconds > 0 ? util_now() + order->seconds : 0;
+    const bool has_toolkit =
+        toolkit_find_compiler(&compiling->toolkit, &compiling->workspace, problem);
+    if (!has_toolkit && !order->code->is_ptx)
+        return COMPILE_UNABLE;
+    problem->message[0] = '\0';
+    compiling->compiled->source_path =
+        util_duplicate(workspace_path(&compiling->workspace, SOURCE_FILE).s, SIZE_MAX);
+    compiling->build = (Build){&compiling->workspace, &compiling->toolkit, &compiling->flags,
+                               &no_files, .cc = order->cc};
+    const Arch wanted = build_choose_arch(&compiling->build, &compiling->machine_arch);
+    if (order->code->is_ptx)
+        take_ptx(compiling, has_toolkit);
+    return (order->code->is_ptx || compile_source(compiling, wanted)) && describe(compiling)
+               ? COMPILE_DONE
+               : COMPILE_REFUSED;
+}
+
+/* It is empty if a header of the user's may have changed. */
+static void write_key(const KernelOrder *order, const StringList *undefined, Text *key)
+{
+    const Recipe first = {order->recipe.kernel, order->recipe.instance, order->recipe.names,
+                          .since = order->recipe.since};
+    text_format(key, "%d %s %s %s\n%s", order->cc, order->flags, order->file,
+                kernel_title(order->wanted), order->code->original);
+    device_code_write(order->code, &first, key);
+    for (size_t i = 0; i < undefined->count; i++) {
+        const Name *let =
+            names_find_any(first.names, undefined->items[i], strlen(undefined->items[i]));
+        text_format(key, " %s", let ? number_text(let->serial).s : "");
+        text_format(key, " %s", let ? number_text(let->value).s : "");
+    }
+    if (order->skips_types || strstr(key->data, "#include \"") || strstr(order->flags, "-I") ||
+        strstr(order->flags, "-include"))
+        text_cut(key, 0);
+}
+
+CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem *problem)
+{
+    Compiling compiling = {compiled, order, problem, .workspace.cleaner_fd = -1};
+    Text key = {0};
+    write_key(order, &compiled->undefined, &key);
+    const bool is_same = key.length && strcmp(key.data, text_string(&compiled->key)) == 0;
+    text_free(&key);
+    if (is_same)
+        return COMPILE_DONE;
+    compiled_kernel_free(compiled);
+    CompileStatus status = nvcc_flags_read(&compiling.flags, order->flags, NOWHERE, problem)
+                               ? compile(&compiling)
+                               : COMPILE_REFUSED;
+    if (compiling.workspace.cancelled && order->seconds > 0 &&
+        util_now() > compiling.workspace.deadline) {
+        problem_set(problem, NOWHERE, "the compiler had not finished after %.0f s", order->seconds);
+        text_cut(&order->messages, 0);
+        status = COMPILE_REFUSED;
+    } else if (compiling.workspace.cancelled) {
+        problem_set(problem, NOWHERE, "the build was stopped");
+        status = COMPILE_CANCELLED;
+    }
+    if (status == COMPILE_DONE)
+        write_key(order, &compiled->undefined, &compiled->key);
+    workspace_close(&compiling.workspace);
+    nvcc_flags_free(&compiling.flags);
+    text_free(&compiling.build.messages);
+    text_free(&compiling.debug_ptx);
+    recipe_free(&order->recipe);
+    return status;
+}
+
+void compiled_kernel_free(CompiledKernel *compiled)
+{
+    text_free(&compiled->ptx);
+    text_free(&compiled->image);
+    text_free(&compiled->key);
+    free(compiled->source_path);
+    kernel_list_free(&compiled->kernels);
+    signature_free(&compiled->signature);
+    string_list_free(&compiled->notes);
+    string_list_free(&compiled->undefined);
+    *compiled = (CompiledKernel){.kernel = NULL};
+}
