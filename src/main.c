@@ -1,7 +1,7 @@
 /* cuwhy: reads the options, and hands the session to the front end that they ask for. */
 #include "cuwhy/commands/dispatch.h"
 #include "cuwhy/commands/script.h"
-#include "cuwhy/process/program.h"
+#include "cuwhy/process/child.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/ui/arguments.h"
 #include "cuwhy/ui/plain.h"
@@ -71,7 +71,7 @@ int main(int count, char **words)
      * Only the character set: numbers are printed the same everywhere, so they can be typed back.
      */
     setlocale(LC_CTYPE, "");
-    program_note_signals();
+    child_note_signals();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* both then show as a write that fails */
     signal(SIGCHLD, SIG_DFL);

@@ -13,14 +13,10 @@
 #include "cuwhy/simulation/exercise_run.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MOST_FILES = 5000, MOST_CHILDREN = 16 };
 
@@ -111,10 +107,19 @@ static bool prepare_kernels(Grading *grading)
     return true;
 }
 
-static void grade_file(Grading *grading, size_t index)
+/* One file that is being marked. */
+typedef struct {
+    Grading *grading;
+    size_t index;
+    Child child;
+} Marking;
+
+static void grade_file(void *context)
 {
-    const char *name = grading->grades.files.items[index];
-    GradeRow *row = &grading->grades.rows[index];
+    const Marking *marking = context;
+    Grading *grading = marking->grading;
+    const char *name = grading->grades.files.items[marking->index];
+    GradeRow *row = &grading->grades.rows[marking->index];
     struct stat about;
     Text text = {0};
     Problem problem;
@@ -130,19 +135,15 @@ static void grade_file(Grading *grading, size_t index)
     text_free(&text);
 }
 
-static pid_t start_child(Grading *grading, size_t index)
+static bool start_marking(Marking *marking, Grading *grading, size_t index)
 {
-    const pid_t parent = getpid();
-    const pid_t child = fork();
-    if (child == 0) {
-        child_detach(open("/dev/null", O_RDWR | O_CLOEXEC), parent);
-        grade_file(grading, index);
-        _exit(0);
-    }
-    if (child < 0)
+    const ChildPlan plan = {
+        .function = grade_file, .context = marking, .streams = CHILD_NO_STREAMS};
+    *marking = (Marking){.grading = grading, .index = index};
+    if (child_start(&marking->child, &plan) != 0)
         util_copy(grading->grades.rows[index].problem, GRADE_TEXT,
                   "no process could be started for it");
-    return child;
+    return marking->child.pid != 0;
 }
 
 static void grade_all(Grading *grading)
@@ -150,32 +151,23 @@ static void grade_all(Grading *grading)
     enum { MOMENT_MS = 10 };
     Session *session = grading->call->session;
     const size_t count = grading->grades.files.count;
-    struct {
-        pid_t pid;
-        size_t index;
-    } children[MOST_CHILDREN] = {0};
+    Marking markings[MOST_CHILDREN] = {0};
     cpu_set_t cores;
     const int most = sched_getaffinity(0, sizeof cores, &cores) == 0
                          ? (int)number_min(CPU_COUNT(&cores), MOST_CHILDREN)
                          : 1;
     for (size_t started = 0, done = 0;
          done < started || (started < count && !session->interrupted);) {
-        for (int i = 0; i < most; i++) {
-            int status = 0;
-            if (children[i].pid > 0 && session->interrupted)
-                kill(children[i].pid, SIGKILL);
-            if (children[i].pid < 0 ||
-                (children[i].pid && waitpid(children[i].pid, &status, WNOHANG) != 0)) {
-                if (status)
-                    util_copy(grading->grades.rows[children[i].index].problem, GRADE_TEXT,
+        for (Marking *marking = markings; marking < markings + most; marking++) {
+            Child *child = &marking->child;
+            if (child->pid && (session->interrupted || child_wait(child, NULL, 0) == CHILD_ENDED)) {
+                if (child_stop(child) != 0)
+                    util_copy(grading->grades.rows[marking->index].problem, GRADE_TEXT,
                               "its marking ended in a crash");
-                children[i].pid = 0;
                 done++;
             }
-            if (!children[i].pid && started < count && !session->interrupted) {
-                children[i].index = started++;
-                children[i].pid = start_child(grading, children[i].index);
-            }
+            if (!child->pid && started < count && !session->interrupted)
+                done += !start_marking(marking, grading, started++);
         }
         session->interrupted |= !session->frontend.wait(
             -1, MOMENT_MS, intern_format("graded %zu of %zu files", done, count));

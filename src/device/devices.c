@@ -149,7 +149,7 @@ static void try_trial(Devices *devices, bool on_gpu, const Trial *trial, const W
     /*
      * A worker that sat idle may have left or been killed since; that is not this launch's fault.
      */
-    if (worker->pid && converse(worker, trial, waiter, deadline_of(devices), outcome))
+    if (worker->child.pid && converse(worker, trial, waiter, deadline_of(devices), outcome))
         return;
     *outcome = (Outcome){0};
     if (on_gpu ? worker_start_gpu(worker) : worker_start_cpu(worker))
@@ -178,7 +178,7 @@ ReplyStatus devices_ask(Devices *devices, const Waiter *waiter, int device, Mess
     json_t *message = NULL;
     if (devices->worker_device != UNKNOWN && devices->worker_device != device)
         worker_stop(worker);
-    if (!worker->pid && !worker_start_gpu(worker))
+    if (!worker->child.pid && !worker_start_gpu(worker))
         return REPLY_LOST;
     devices->worker_device = device;
     worker_send(worker, codec_encode(type, body));

@@ -8,9 +8,6 @@
 #include "cuwhy/process/helper_path.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -26,53 +23,42 @@ double worker_time_limit(void)
     return seconds > 0 ? seconds : 60;
 }
 
-static void serve_on_cpu(void)
+static void serve_on_cpu(void *unused)
 {
+    (void)unused;
     json_t *request = json_loadfd(STDIN_FILENO, JSON_DISABLE_EOF_CHECK, NULL);
     Trial trial;
     if (codec_decode(request, MESSAGE_TRIAL, &trial))
         trial_serve(&cpu_backend, &trial, STDOUT_FILENO);
 }
 
-/* With no `program`, the child is the stand-in. */
-static bool start(Worker *worker, const char *program)
+static bool start(Worker *worker, ChildPlan plan)
 {
-    const pid_t parent = getpid();
     int ends[2] = {-1, -1};
-    const pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-    if (pid == 0) {
-        child_detach(ends[1], parent);
-        if (program)
-            execl(program, program, (char *)NULL);
-        else
-            serve_on_cpu();
-        _exit(program ? 127 : 0);
-    }
-    if (pid < 0)
-        worker->failure = intern_format("no worker could be started: %s", strerror(errno));
+    int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
+    plan.streams = (ChildStreams){ends[1], ends[1], CHILD_NULL};
+    error = error ? error : child_start(&worker->child, &plan);
     close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
-        return false;
-    }
-    setpgid(pid, pid);
-    worker->pid = pid;
     worker->fd = ends[0];
-    return true;
+    if (error) {
+        worker->failure = intern_format("no worker could be started: %s", strerror(error));
+        close(ends[0]);
+    }
+    return !error;
 }
 
 bool worker_start_gpu(Worker *worker)
 {
     char path[PATH_MAX];
     if (helper_path_find("cuwhy-gpu", "CUWHY_WORKER", X_OK, path))
-        return start(worker, path);
+        return start(worker, (ChildPlan){.words = (const char *[]){path, NULL}});
     worker->failure = intern("cuwhy-gpu is missing; make builds it where nvcc is installed");
     return false;
 }
 
 bool worker_start_cpu(Worker *worker)
 {
-    return start(worker, NULL);
+    return start(worker, (ChildPlan){.function = serve_on_cpu});
 }
 
 void worker_send(Worker *worker, json_t *message)
@@ -80,33 +66,17 @@ void worker_send(Worker *worker, json_t *message)
     codec_send(worker->fd, message);
 }
 
-/* A process stuck in the driver cannot die, so this gives up after a while. */
-static bool reap(pid_t pid, double seconds, int *status)
-{
-    const double deadline = util_now() + seconds;
-    for (useconds_t pause = 50; waitpid(pid, status, WNOHANG) == 0;
-         pause += pause < 2000 ? pause : 0) {
-        if (util_now() > deadline)
-            return false;
-        usleep(pause);
-    }
-    return true;
-}
-
 static int stop(Worker *worker)
 {
-    int status = 0;
-    kill(-worker->pid, SIGKILL);
-    reap(worker->pid, 2, &status);
+    const int status = child_stop(&worker->child);
     close(worker->fd);
     text_free(&worker->inbox);
-    worker->pid = 0;
     return status;
 }
 
 void worker_stop(Worker *worker)
 {
-    if (worker->pid)
+    if (worker->child.pid)
         stop(worker);
 }
 

@@ -15,7 +15,8 @@ bool helper_path_find(const char *name, const char *variable, int use, char path
     static const char *const places[] = {"", "../libexec/cuwhy/"};
     const char *chosen = getenv(variable);
     if (chosen && *chosen) {
-        util_copy(path, PATH_MAX, chosen);
+        /* A bare name would be looked for in PATH, or among the system's libraries. */
+        util_format(path, PATH_MAX, "%s%s", strchr(chosen, '/') ? "" : "./", chosen);
         return access(path, use) == 0;
     }
     char *end = realpath("/proc/self/exe", path) ? strrchr(path, '/') + 1 : NULL;

@@ -4,52 +4,10 @@
  */
 #include "cuwhy/process/program.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
+#include "cuwhy/process/child.h"
+
 #include <sys/wait.h>
 #include <unistd.h>
-
-static sigset_t first_mask, not_ignored;
-
-void program_note_signals(void)
-{
-    struct sigaction action;
-    sigprocmask(SIG_SETMASK, NULL, &first_mask);
-    sigemptyset(&not_ignored);
-    for (int number = 1; number < NSIG; number++)
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&not_ignored, number);
-}
-
-char **program_environment(const Text *variables, size_t count)
-{
-    char **list = NULL;
-    size_t length = 0;
-    for (char **old = environ; *old; old++) {
-        bool kept = true;
-        for (size_t i = 0; i < count; i++)
-            kept &= strncmp(*old, text_string(&variables[i]), strcspn(*old, "=") + 1) != 0;
-        if (kept)
-            APPEND(list, length, *old);
-    }
-    for (size_t i = 0; i < count; i++)
-        if (variables[i].length > 0)
-            APPEND(list, length, variables[i].data);
-    APPEND(list, length, NULL);
-    return list;
-}
-
-void program_start_attributes(posix_spawnattr_t *attributes, pid_t group)
-{
-    posix_spawnattr_init(attributes);
-    posix_spawnattr_setsigmask(attributes, &first_mask);
-    posix_spawnattr_setsigdefault(attributes, &not_ignored);
-    posix_spawnattr_setpgroup(attributes, group);
-    posix_spawnattr_setflags(attributes, (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                                 (group ? POSIX_SPAWN_SETPGROUP : 0)));
-}
 
 int program_start(Program *program, char *const *words, const Text *variables, size_t count,
                   unsigned streams)
@@ -60,24 +18,19 @@ int program_start(Program *program, char *const *words, const Text *variables, s
     sigemptyset(&program->relayed);
     sigaddset(&program->relayed, SIGCHLD);
     for (size_t i = 0; i < COUNT_OF(relayed); i++)
-        if (sigismember(&not_ignored, relayed[i]))
+        if (!child_ignores(relayed[i]))
             sigaddset(&program->relayed, relayed[i]);
     sigprocmask(SIG_BLOCK, &program->relayed, &program->mask_before);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    char **environment = program_environment(variables, count);
-    posix_spawn_file_actions_init(&actions);
-    if (streams & PROGRAM_OUTPUT_AS_ERRORS)
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    if (streams & PROGRAM_WITHOUT_INPUT)
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    program_start_attributes(&attributes, 0);
-    const int error =
-        posix_spawnp(&program->pid, words[0], &actions, &attributes, words, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    free((void *)environment);
+    const ChildPlan plan = {
+        (const char *const *)words,
+        .streams = {streams & PROGRAM_WITHOUT_INPUT ? CHILD_NULL : STDIN_FILENO,
+                    streams & PROGRAM_OUTPUT_AS_ERRORS ? STDERR_FILENO : STDOUT_FILENO,
+                    STDERR_FILENO},
+        .kind = CHILD_USERS, .variables = variables, .variable_count = count};
+    Child child;
+    const int error = child_start(&child, &plan);
+    program->pid = child.pid;
     return error;
 }
 
@@ -97,6 +50,7 @@ static bool was_for_cuwhy_alone(const siginfo_t *signal, pid_t child)
                                       : signal->si_signo == SIGHUP && getsid(0) == getpid();
 }
 
+/* child_wait() would not do: this waits for signals too, and has to see the program stop. */
 bool program_runs(Program *program)
 {
     enum { MOMENT_NS = 20000000, SIGNAL_BASE = 128 };

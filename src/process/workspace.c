@@ -4,20 +4,16 @@
  */
 #include "cuwhy/process/workspace.h"
 
-#include "cuwhy/process/program.h"
-
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 bool workspace_is_plain(const char *text, const char *also)
@@ -36,17 +32,21 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 /* It makes the folder itself, so that there is no moment at which nobody would remove it. */
-static _Noreturn void keep_folder(int fd, char *folder)
+static void keep_folder(void *context)
 {
     enum { ATTEMPTS = 100, PAUSE_MS = 20, OPEN_FOLDERS = 16 };
+    const Workspace *workspace = context;
+    char *folder = workspace->folder;
+    const int fd = STDIN_FILENO;
     sigset_t all;
     char byte;
+    close(workspace->cleaner_fd);
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
-    const int error = setpgid(0, 0) == 0 && mkdtemp(folder) ? 0 : errno;
+    const int error = getpgrp() == getpid() && mkdtemp(folder) ? 0 : errno;
     send(fd, &error, sizeof error, MSG_NOSIGNAL);
     if (error)
-        _exit(0);
+        return;
     send(fd, folder, strlen(folder), MSG_NOSIGNAL);
     while (read(fd, &byte, 1) > 0)
         continue;
@@ -56,7 +56,6 @@ static _Noreturn void keep_folder(int fd, char *folder)
         poll(NULL, 0, i ? PAUSE_MS : 0);
         nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     }
-    _exit(0);
 }
 
 bool workspace_open(Workspace *workspace, Waiter waiter, Problem *problem)
@@ -73,14 +72,15 @@ bool workspace_open(Workspace *workspace, Waiter waiter, Problem *problem)
     *workspace = (Workspace){folder.data, waiter, .cleaner_fd = -1};
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return problem_set(problem, NOWHERE, "cannot start a process: %s", strerror(errno));
-    workspace->cleaner = fork();
-    if (workspace->cleaner == 0) {
-        close(ends[1]);
-        keep_folder(ends[0], folder.data);
-    }
-    int error = workspace->cleaner < 0 ? errno : ECHILD;
-    close(ends[0]);
     workspace->cleaner_fd = ends[1];
+    /* It keeps cuwhy's output open, so that the folder is gone when that ends. */
+    int error = child_start(&workspace->cleaner,
+                            &(ChildPlan){.function = keep_folder,
+                                         .context = workspace,
+                                         .streams = {ends[0], STDOUT_FILENO, STDERR_FILENO},
+                                         .kind = CHILD_SURVIVOR});
+    error = error ? error : ECHILD;
+    close(ends[0]);
     return (TEMP_FAILURE_RETRY(read(ends[1], &error, sizeof error)) > 0 && !error &&
             TEMP_FAILURE_RETRY(read(ends[1], folder.data, folder.length)) > 0) ||
            problem_set(problem, NOWHERE, "cannot make a folder in %s: %s", parent, strerror(error));
@@ -88,10 +88,10 @@ bool workspace_open(Workspace *workspace, Waiter waiter, Problem *problem)
 
 void workspace_close(Workspace *workspace)
 {
-    if (workspace->cleaner_fd >= 0)
+    if (workspace->folder)
         close(workspace->cleaner_fd);
-    if (workspace->cleaner > 0)
-        waitpid(workspace->cleaner, NULL, 0);
+    child_wait(&workspace->cleaner, NULL, INFINITY);
+    child_stop(&workspace->cleaner);
     free(workspace->folder);
 }
 
@@ -119,34 +119,6 @@ bool workspace_write(const Workspace *workspace, const char *name, const char *t
            problem_set(problem, NOWHERE, "cannot write %s: %s", path.s, strerror(errno));
 }
 
-/* Returns errno. */
-static int start(const Workspace *workspace, const StringList *words, int output, pid_t *pid)
-{
-    Text variables[2] = {0};
-    text_format(&variables[0], "TMPDIR=%s", workspace->folder);
-    text_add(&variables[1], "LC_ALL=C");
-    char **environment = program_environment(variables, COUNT_OF(variables));
-    char **arguments = util_zeroed(words->count + 1, sizeof *arguments);
-    memcpy((void *)arguments, (void *)words->items, words->count * sizeof *arguments);
-
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    program_start_attributes(&attributes, workspace->cleaner);
-    const int error =
-        posix_spawnp(pid, words->items[0], &actions, &attributes, arguments, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    free((void *)arguments);
-    free((void *)environment);
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        text_free(&variables[i]);
-    return error;
-}
-
 static void collect(Workspace *workspace, int fd, Text *output)
 {
     enum { MOMENT_MS = 100, OUTPUT_LIMIT = 256 << 20 };
@@ -161,37 +133,36 @@ static void collect(Workspace *workspace, int fd, Text *output)
     }
 }
 
-typedef struct {
-    pid_t pid; /* 0 if it did not start */
-    int fd;
-} Tool;
-
-static Tool start_tool(Workspace *workspace, const StringList *words, Text *output)
+static Child start_tool(const Workspace *workspace, const StringList *words, Text *output)
 {
-    int ends[2];
-    pid_t pid = 0;
+    Child tool = {0};
     text_cut(output, 0);
-    if (workspace->cancelled || pipe2(ends, O_CLOEXEC) != 0)
-        return (Tool){0, -1};
-    const int error = start(workspace, words, ends[1], &pid);
-    close(ends[1]);
+    if (workspace->cancelled)
+        return tool;
+    Text variables[2] = {0};
+    text_format(&variables[0], "TMPDIR=%s", workspace->folder);
+    text_add(&variables[1], "LC_ALL=C");
+    const char **arguments = util_zeroed(words->count + 1, sizeof *arguments);
+    memcpy((void *)arguments, (void *)words->items, words->count * sizeof *arguments);
+    const int error =
+        child_start(&tool, &(ChildPlan){arguments, .streams = {CHILD_NULL, CHILD_PIPE, CHILD_PIPE},
+                                        .group = workspace->cleaner.pid, .variables = variables,
+                                        .variable_count = COUNT_OF(variables)});
     if (error)
         text_format(output, "cannot start %s: %s\n", words->items[0], strerror(error));
-    return (Tool){error ? 0 : pid, ends[0]};
+    free((void *)arguments);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        text_free(&variables[i]);
+    return tool;
 }
 
-static bool finish_tool(Workspace *workspace, Tool tool, Text *output)
+static bool finish_tool(Workspace *workspace, Child tool, Text *output)
 {
-    int status = 1;
-    if (tool.pid) {
-        collect(workspace, tool.fd, output);
-        if (workspace->cancelled)
-            kill(tool.pid, SIGKILL);
-        waitpid(tool.pid, &status, 0);
-    }
-    if (tool.fd >= 0)
-        close(tool.fd);
-    return status == 0;
+    if (!tool.pid)
+        return false;
+    collect(workspace, tool.fd, output);
+    child_wait(&tool, NULL, workspace->cancelled ? 0 : INFINITY);
+    return child_stop(&tool) == 0;
 }
 
 bool workspace_run(Workspace *workspace, const StringList *words, Text *output)
@@ -203,7 +174,7 @@ bool workspace_run_beside(Workspace *workspace, const StringList *words, bool (*
                           void *context)
 {
     Text output = {0};
-    const Tool tool = start_tool(workspace, words, &output);
+    const Child tool = start_tool(workspace, words, &output);
     const bool has_worked = work(context);
     finish_tool(workspace, tool, &output);
     text_free(&output);

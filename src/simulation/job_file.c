@@ -6,12 +6,8 @@
 #include "cuwhy/toolchain/debug_info.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PAGE = 1 << 16, CODE_ROOM = 256 << 20, LAUNCH_STACK = JOB_BUFFERS + 1 };
@@ -129,19 +125,19 @@ Label job_file_path(const JobFile *file)
 }
 
 /* After the launch itself, the child tries other contents and other grids, which takes time too. */
-static void wait_for(Evidence *evidence, int fd, pid_t child, const JobRun *run)
+static void wait_for(Evidence *evidence, Child *child, const JobRun *run)
 {
     enum { MOMENT_MS = 20, LEAST_TRIAL_SECONDS = 10, GRACE_SECONDS = 2 };
     Recording *recording = evidence->recording;
     const double start = util_now();
     double last = start + run->seconds +
                   (run->seconds > LEAST_TRIAL_SECONDS ? run->seconds : LEAST_TRIAL_SECONDS);
-    while (poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) <= 0 && util_now() < last + GRACE_SECONDS) {
+    while (child_wait(child, NULL, 0) != CHILD_ENDED && util_now() < last + GRACE_SECONDS) {
         Label doing;
         util_format(doing.s, sizeof doing.s, "simulating block %s of %s",
                     number_text(recording->blocks_done).s, number_text(recording->blocks).s);
         const bool goes_on = run->waiter.wait(
-            fd, MOMENT_MS, recording->running ? doing.s : "checking what was found");
+            child->fd, MOMENT_MS, recording->running ? doing.s : "checking what was found");
         last = goes_on || evidence->interrupted ? last : util_now() + 1;
         evidence->interrupted |= !goes_on;
         if (recording->running && !evidence->timed_out) {
@@ -151,13 +147,23 @@ static void wait_for(Evidence *evidence, int fd, pid_t child, const JobRun *run)
         }
         recording->stop |= util_now() > last;
     }
-    const bool has_ended = poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0;
-    int status = 0;
-    if (!has_ended)
-        kill(-child, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    if (status)
+    const bool has_ended = child->has_ended;
+    if (child_stop(child) != 0)
         recording->halt.kind = has_ended ? HALT_OWN_CRASH : HALT_STOPPED;
+}
+
+typedef struct {
+    JobFile *file;
+    const char *ptx;
+    const JobTarget *target;
+    Watch *watch;
+} ChildsWork;
+
+static void simulate_in_child(void *context)
+{
+    const ChildsWork *work = context;
+    job_simulate(work->file->job, work->ptx, work->target, work->file->evidence.recording,
+                 work->watch);
 }
 
 static void simulate(JobFile *file, const JobSource *source, const Verdict *verdict,
@@ -167,21 +173,14 @@ static void simulate(JobFile *file, const JobSource *source, const Verdict *verd
     const JobTarget target = {gpu->limits.cc<70, gpu->sm_count> 0 ? (uint32_t)gpu->sm_count
                                                                   : MADE_UP_SM_COUNT,
                               recorded_resident_limit(verdict)};
-    const pid_t parent = getpid();
-    int ends[2] = {-1, -1};
-    const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (child == 0) {
-        child_detach(ends[1], parent);
-        job_simulate(file->job, source->compiled->ptx.data, &target, file->evidence.recording,
-                     run->watch);
-        _exit(0);
-    }
-    close(ends[1]);
-    if (child > 0)
-        wait_for(&file->evidence, ends[0], child, run);
+    ChildsWork work = {file, source->compiled->ptx.data, &target, run->watch};
+    const ChildPlan plan = {
+        .function = simulate_in_child, .context = &work, .streams = CHILD_NO_STREAMS};
+    Child child;
+    if (child_start(&child, &plan) == 0)
+        wait_for(&file->evidence, &child, run);
     else
         file->evidence.recording->halt.kind = HALT_OWN_CRASH;
-    close(ends[0]);
 }
 
 void job_file_simulate(JobFile *file, const JobSource *source, const Launch *launch,

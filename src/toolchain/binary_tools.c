@@ -4,60 +4,37 @@
  */
 #include "cuwhy/toolchain/binary_tools.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
+#include "cuwhy/process/child.h"
+
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static int start(const char *const *arguments, int input, pid_t *pid)
+static bool start(Child *tool, const char *const *words, int input)
 {
-    int ends[2];
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t signals;
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return -1;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_init(&attributes);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigaddset(&signals, SIGPIPE);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    const bool started = posix_spawnp(pid, arguments[0], &actions, &attributes,
-                                      (char *const *)arguments, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    close(ends[1]);
-    if (!started)
-        close(ends[0]);
-    return started ? ends[0] : -1;
+    return child_start(tool, &(ChildPlan){words, .streams = {input, CHILD_PIPE, CHILD_NULL}}) == 0;
 }
 
 int cuobjdump_start(int binary, pid_t *pid)
 {
-    const char *arguments[] = {"cuobjdump", "-res-usage", "-elf", "/proc/self/fd/0", NULL};
-    const int output = start(arguments, binary, pid);
-    arguments[0] = "/usr/local/cuda/bin/cuobjdump";
-    return output >= 0 ? output : start(arguments, binary, pid);
+    const char *words[] = {"cuobjdump", "-res-usage", "-elf", "/proc/self/fd/0", NULL};
+    Child tool;
+    if (!start(&tool, words, binary)) {
+        words[0] = "/usr/local/cuda/bin/cuobjdump";
+        start(&tool, words, binary);
+    }
+    *pid = tool.pid;
+    return tool.pid ? tool.fd : -1;
 }
 
 bool cuobjdump_finish(int output, pid_t pid, bool abandon)
 {
-    int status = 1;
-    close(output);
-    if (abandon)
-        kill(pid, SIGKILL);
-    waitpid(pid, &status, 0);
-    return status == 0;
+    Child tool = {.pid = pid, .fd = output};
+    child_wait(&tool, NULL, abandon ? 0 : INFINITY);
+    return child_stop(&tool) == 0;
 }
 
 static bool is_mangled(const char *name)
@@ -71,13 +48,13 @@ void demangle_names(char **const *names, size_t count)
     for (size_t i = 0; i < count; i++)
         if (is_mangled(*names[i]))
             dprintf(input, "%s\n", *names[i]);
-    pid_t pid;
+    Child tool;
     const bool any = lseek(input, 0, SEEK_CUR) > 0 && lseek(input, 0, SEEK_SET) == 0;
-    const int output = any ? start((const char *[]){"c++filt", NULL}, input, &pid) : -1;
+    const bool runs = any && start(&tool, (const char *[]){"c++filt", NULL}, input);
     close(input);
-    if (output < 0)
+    if (!runs)
         return;
-    FILE *titles = fdopen(dup(output), "r");
+    FILE *titles = fdopen(dup(tool.fd), "r");
     for (size_t i = 0; titles && i < count; i++) {
         char *title = NULL;
         size_t size = 0;
@@ -91,7 +68,7 @@ void demangle_names(char **const *names, size_t count)
     }
     if (titles)
         fclose(titles);
-    cuobjdump_finish(output, pid, true);
+    child_stop(&tool);
 }
 
 void demangle_kernels(KernelList *list)

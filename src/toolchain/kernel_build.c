@@ -311,7 +311,7 @@ static void write_key(const KernelOrder *order, const StringList *undefined, Tex
 
 CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem *problem)
 {
-    Compiling compiling = {compiled, order, problem, .workspace.cleaner_fd = -1};
+    Compiling compiling = {compiled, order, problem, .workspace = {0}};
     Text key = {0};
     write_key(order, &compiled->undefined, &key);
     const bool is_same = key.length && strcmp(key.data, text_string(&compiled->key)) == 0;

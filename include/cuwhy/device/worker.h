@@ -6,11 +6,9 @@
 #include "cuwhy/process/child.h"
 #include "cuwhy/protocol/codec.h"
 
-#include <sys/types.h>
-
 /* A zeroed Worker is not running. */
 typedef struct {
-    pid_t pid;
+    Child child;
     int fd;
     Text inbox;
     const char *failure; /* interned: why it could not start, or was lost */

@@ -5,7 +5,6 @@
 #include "cuwhy/base/text.h"
 
 #include <signal.h>
-#include <spawn.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -15,14 +14,6 @@ typedef struct {
     bool was_killed;               /* by a signal */
     bool interrupted, told_to_end; /* cuwhy got SIGINT; or SIGTERM or SIGHUP */
 } Program;
-
-/* Call it before cuwhy changes any signal. Programs start with what it finds. */
-void program_note_signals(void);
-
-/* cuwhy's environment with the `variables` that are not empty. The caller frees the array. */
-char **program_environment(const Text *variables, size_t count);
-/* Gives a child those first signals, and puts it into a process group unless that is 0. */
-void program_start_attributes(posix_spawnattr_t *attributes, pid_t group);
 
 /* The ways in which a program may not get cuwhy's own streams. */
 enum { PROGRAM_WITHOUT_INPUT = 1, PROGRAM_OUTPUT_AS_ERRORS = 2 };

@@ -9,13 +9,14 @@
 
 #include <limits.h>
 
+/* A zeroed one is closed. */
 typedef struct {
     char *folder;
     Waiter waiter;
     bool cancelled;  /* by the user; then no further tool is started */
     double deadline; /* on the clock of util_now(), or 0; passing it cancels too */
-    pid_t cleaner;
-    int cleaner_fd;
+    Child cleaner;
+    int cleaner_fd; /* closing it tells the cleaner to start */
 } Workspace;
 
 /* The folder is removed and its tools are stopped when it is closed, or however cuwhy ends. */
