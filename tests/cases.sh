@@ -1,14 +1,18 @@
 # shellcheck shell=bash disable=SC2154 # lib.sh sets out, err and status
 # Runs a file of cases. Each starts with "=== FILE NAME | MORE ARGUMENTS | EXPECTED | WHY", and its text follows.
+# A line "--- NAME" starts another file in the same folder.
 
+# Whether the last run meets one expectation. A run that crashed, was killed or said nothing meets none.
 holds() {
     local text=$out$'\n'$err
+    [[ $status == [0-3] && $out$err && $text != *'the simulator crashed'* ]] || return 1
     case $1 in
     legal) [[ $status == 0 ]] ;;
+    faulty) [[ $status == 1 ]] ;;
     not-legal) [[ $status != 0 ]] ;;
-    no-alarm) [[ $text != *'error['* && $text != *'hazard['* && $text != *'nothing to read'* ]] ;;
+    no-alarm) [[ $status != 1 && $text != *'error['* && $text != *'hazard['* && $text != *'nothing to read'* ]] ;;
     'says '*) grep -qiP -- "${1#says }" <<<"$text" ;;
-    'never '*) ! grep -qiP -- "${1#never }" <<<"$text" ;;
+    'never '*) [[ $(grep -ciP -- "${1#never }" <<<"$text") == 0 ]] ;;
     # A block that is too long along one axis breaks both limits, and the first names the second.
     block-threads) [[ $text == *'error[block-threads]'* || $text == *'error[block-limit]'*'(block-threads)'* ]] ;;
     uncoalesced | partly-written) [[ $text == *"advice[$1]"* ]] ;;
@@ -16,21 +20,30 @@ holds() {
     esac
 }
 
-# each_case COMMAND FILE LEAST; there must be at least that many cases.
+# Writes each case's files into the folder case-N, and prints the headers with \037 between their fields.
+unpack_cases() {
+    awk '/^=== / { system("mkdir case-" ++count) }
+         /^=== / || (count && /^--- [^ ]+$/) { close(file); file = "case-" count "/" $2; printf "" >file }
+         /^=== / { gsub(/ \|/, "\037"); print substr($0, 5); next }
+         count && !/^--- [^ ]+$/ { print >file }' "$1"
+}
+
+# each_case COMMAND FILE LEAST; there must be at least that many cases. COMMAND may be empty.
 each_case() {
     local name arguments expected wanted wish count=0 wrong=
     command -v c++filt >/dev/null || skip "there is no c++filt"
-    awk '/^=== / { close(name); name = $2; gsub(/ \|/, "\037"); print >"cases"; next } name { print >name }' "$ROOT/tests/data/$2"
+    unpack_cases "$ROOT/tests/data/$2" >cases
     while IFS=$'\037' read -r name arguments expected _; do
-        read -r _ name <<<"$name"
         mapfile -t arguments < <(xargs -rn 1 printf '%s\n' <<<"$arguments")
         IFS=';' read -ra wanted <<<"$expected"
-        cuwhy --gpu=h100 "$1" "$name" "${arguments[@]}" </dev/null
+        [[ $expected == *[a-z]* ]] || wrong+="$name expects nothing"$'\n'
+        cd "case-$((++count))" || exit
+        cuwhy --gpu=h100 ${1:+"$1"} "$name" "${arguments[@]}" </dev/null
+        cd ..
         for wish in "${wanted[@]}"; do
             read -r wish < <(echo "$wish")
-            holds "$wish" || wrong+="$name: not $wish"$'\n'"$out"$'\n'"$err"$'\n\n'
+            holds "$wish" || wrong+="$name: not $wish (exit status $status)"$'\n'"$out"$'\n'"$err"$'\n\n'
         done
-        count=$((count + 1))
     done <cases
     out=$wrong err=
     [[ -z $wrong && $count -ge $3 ]] || fail "some cases get another answer"

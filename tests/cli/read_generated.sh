@@ -29,6 +29,7 @@ test_the_reader_never_gives_another_value() {
         "${CUWHY%/*}/tests/host-program" "$seed" >program.cu
         observe program "-D$( ((seed % 2)) && echo EXTRA || echo PLAIN)" >observed || fail "program $seed does not compile"
         cuwhy --json --gpu=h100 read program.cu
+        ((status <= 2)) || fail "program $seed ends cuwhy with status $status"
         jq -r '"\(.read.line) \(if .read.not_run then "none" else .launch.grid[0] // "?" end)"' <<<"$out" >answers
         out=$(awk 'NR == FNR { said[$0]; next } ($1 " ?") in said { open++; next } $0 in said { known++; next }
                    { print "line " $1 " launches " $2 } END { print known + 0, open + 0 >"tally" }' answers observed)

@@ -60,6 +60,7 @@ test_errors_by_their_text() {
     cuwhy --gpu=gtx275 explain 9
     has 'More than 512 threads'
     cuwhy --gpu=t4 explain 9
+    status_is 0
     lacks 512 grid.x
 }
 
