@@ -68,7 +68,7 @@ test_fix_keeps_the_grid_of_a_kernel_with_a_block_for_each_row() {
         'k<<<rows, 1024>>>(a, n);'
     echo "__global__ void k(float *a, int n) { a[blockIdx.x * n + threadIdx.x] = 1; }$launch" >a.cu
     script --gpu=t4 'simulate a.cu' fix
-    has 'THE KERNEL HAS TO CHANGE TOO'
+    has 'Only part of a is written'
     lacks 'keep the grid'
 }
 
