@@ -5,8 +5,8 @@
 #include "cuwhy/commands/read_output.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/diagnosis/sanitizer_causes.h"
 #include "cuwhy/protocol/codec.h"
-#include "cuwhy/read/sanitizer_causes.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/limits.h"
 #include "cuwhy/report/read.h"

@@ -1,6 +1,6 @@
 /* What a report of compute-sanitizer most likely means. */
-#ifndef CUWHY_READ_SANITIZER_CAUSES_H
-#define CUWHY_READ_SANITIZER_CAUSES_H
+#ifndef CUWHY_DIAGNOSIS_SANITIZER_CAUSES_H
+#define CUWHY_DIAGNOSIS_SANITIZER_CAUSES_H
 
 #include "cuwhy/base/text.h"
 #include "cuwhy/model/verdict.h"

@@ -2,7 +2,7 @@
  * Finds the likely cause of a sanitizer's report in the launch. A report gives no grid or block,
  * but the element that a thread touched often shows the size of its block.
  */
-#include "cuwhy/read/sanitizer_causes.h"
+#include "cuwhy/diagnosis/sanitizer_causes.h"
 
 #include <inttypes.h>
 #include <string.h>
