@@ -13,7 +13,7 @@
 #include "cuwhy/learn/answers.h"
 #include "cuwhy/learn/builtin.h"
 #include "cuwhy/learn/exercise.h"
-#include "cuwhy/model/fillers.h"
+#include "cuwhy/learn/orders.h"
 #include "cuwhy/session/target.h"
 #include "cuwhy/simulation/exercise_run.h"
 
@@ -192,21 +192,22 @@ static void take_order(Replay *replay, const Line *line, int first)
     while (end < line->count && !strchr(line->words[end].text, '='))
         end++;
     const char *word = end > first ? line->words[end - 1].text : "list";
-    const char *order = end > first ? line->words[first].text : word;
+    const OrderId order = order_find(word);
     const Lesson *lesson = course_find(replay->course, word);
     const bool is_course = builtin_course_find(word) != COURSE_BUILTIN_COUNT || strpbrk(word, "./");
-    if (fillers_list_has(" export submit ", order) && end > first + 1)
+    if (end > first + 1 && order_table[order_find(line->words[first].text)].takes_file)
         return;
     if (lesson) {
         open_lesson(replay, lesson);
-    } else if (strcasecmp(word, "answer") == 0) {
+    } else if (order == ORDER_ANSWER) {
         note_shown(replay);
-    } else if (strcasecmp(word, "next") == 0 || is_course) {
+    } else if (order == ORDER_NEXT || is_course) {
         replay->last = is_course ? 0 : replay->last;
         open_next(replay);
-    } else if (!fillers_list_has(" hint list progress edit ", word)) {
-        if (!fillers_list_has(" stop reset ", word))
-            complain(replay, "names no lesson of this course", line->text);
+    } else if (order == ORDER_STOP || order == ORDER_RESET) {
+        open_lesson(replay, NULL);
+    } else if (order == ORDER_COUNT) {
+        complain(replay, "names no lesson of this course", line->text);
         open_lesson(replay, NULL);
     }
     if (lesson && end < line->count && state->lesson->kind == LESSON_LAUNCH)

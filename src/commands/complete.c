@@ -10,6 +10,7 @@
 #include "cuwhy/gpu/errors.h"
 #include "cuwhy/gpu/profiles.h"
 #include "cuwhy/learn/builtin.h"
+#include "cuwhy/learn/orders.h"
 #include "cuwhy/model/rules.h"
 
 #include <string.h>
@@ -48,8 +49,8 @@ static void offer_lessons(const Completion *completion)
     const Course *open = completion->session->state.course;
     Course builtin = open ? (Course){0} : builtin_course(COURSE_FAILURES);
     const Course *course = open ? open : &builtin;
-    for (const char *const *word = course_reserved_words; *word; word++)
-        offer(completion, *word, "");
+    for (OrderId id = 0; id < ORDER_COUNT; id++)
+        offer(completion, order_table[id].name, "");
     for (int i = 0; i < course->count; i++)
         offer(completion, course->lessons[i].name, "");
     course_free(&builtin);

@@ -8,16 +8,14 @@
 #include "cuwhy/learn/builtin.h"
 #include "cuwhy/learn/course_text.h"
 #include "cuwhy/learn/exercise.h"
-#include "cuwhy/report/check.h"
+#include "cuwhy/learn/orders.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/lesson.h"
 #include "cuwhy/session/output.h"
-
 #include "cuwhy/toolchain/toolkit.h"
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void write_offer(Session *session)
@@ -193,13 +191,9 @@ bool learn_read_course(Course *course, const char *word, Problem *problem)
 {
     const BuiltinCourse builtin = builtin_course_find(word);
     const char *slash = strrchr(word, '/');
-    struct stat about;
     Text text = {0};
     Problem inner;
-    /* A teacher's file may have one of the newer names. */
-    if (builtin != COURSE_BUILTIN_COUNT &&
-        (strcasecmp(word, "builtin") == 0 || stat(word, &about) != 0 || !S_ISREG(about.st_mode) ||
-         about.st_mode & S_IXUSR)) {
+    if (builtin != COURSE_BUILTIN_COUNT) {
         *course = builtin_course(builtin);
         return true;
     }
@@ -251,59 +245,37 @@ static Status submit(Call *call, int word)
     return status;
 }
 
-typedef struct {
-    const char *name;
-    Status (*run)(Call *call);
-    Status (*run_on_file)(Call *call, int word);
-    enum { NEEDS_NOTHING, NEEDS_LESSON, NEEDS_CODE_LESSON } needs;
-} Order;
-
-static const Order orders[] = {
-    {"list", show_list, NULL, NEEDS_NOTHING},
-    {"progress", show_list, NULL, NEEDS_NOTHING},
-    {"next", open_next, NULL, NEEDS_NOTHING},
-    {"hint", give_hint, NULL, NEEDS_LESSON},
-    {"answer", give_answer, NULL, NEEDS_LESSON},
-    {"stop", stop, NULL, NEEDS_NOTHING},
-    {"reset", start_over, NULL, NEEDS_NOTHING},
-    {"edit", lesson_answer_edit, NULL, NEEDS_CODE_LESSON},
-    {"submit", NULL, submit, NEEDS_CODE_LESSON},
-    {"export", NULL, export_answers, NEEDS_NOTHING},
-};
-
-static const Order *find_order(const char *word)
+static Status run_order(Call *call, OrderId id, int word)
 {
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (strcasecmp(word, orders[i].name) == 0)
-            return &orders[i];
-    return NULL;
-}
-
-static Status run_order(Call *call, const Order *order, int word)
-{
+    static Status (*const actions[ORDER_COUNT])(Call *) = {
+        [ORDER_LIST] = show_list,   [ORDER_PROGRESS] = show_list,     [ORDER_NEXT] = open_next,
+        [ORDER_HINT] = give_hint,   [ORDER_ANSWER] = give_answer,     [ORDER_STOP] = stop,
+        [ORDER_RESET] = start_over, [ORDER_EDIT] = lesson_answer_edit};
+    const Order *order = &order_table[id];
     const Lesson *lesson = call->session->state.lesson;
     if (order->needs != NEEDS_NOTHING && !lesson)
         return call_refuse(call, word, "no lesson is open; learn next starts one");
     if (order->needs == NEEDS_CODE_LESSON && lesson->kind != LESSON_CODE)
         return call_refuse(call, word, "this lesson does not ask for code");
-    if (order->run)
-        return order->run(call);
-    return call->count > word + 1 ? order->run_on_file(call, word + 1)
-                                  : call_refuse(call, -1, "expected the name of a file here");
+    if (actions[id])
+        return actions[id](call);
+    if (call->count == word + 1)
+        return call_refuse(call, -1, "expected the name of a file here");
+    return id == ORDER_SUBMIT ? submit(call, word + 1) : export_answers(call, word + 1);
 }
 
-/* A lesson's name comes first, since a teacher may have used one of the newer orders. */
+/* A word that is both a lesson and an order is the lesson, as it is in a file of answers. */
 static Status obey(Call *call, int word)
 {
     Session *session = call->session;
     const char *text = call->words[word]->text;
     const Lesson *lesson = course_find(session->state.course, text);
-    const Order *order = find_order(text);
+    const OrderId order = order_find(text);
     Nearest nearest = {.word = text};
-    const int extra = word + 1 + (order && order->run_on_file);
-    if (call->count > extra && !(order && order->run_on_file == export_answers))
+    const int extra = word + 1 + order_table[order].takes_file;
+    if (call->count > extra && order != ORDER_EXPORT)
         return call_refuse(call, extra, "learn takes one lesson, perhaps after a course");
-    if (order && (!lesson || call->count > word + 1))
+    if (order != ORDER_COUNT && (!lesson || call->count > word + 1))
         return run_order(call, order, word);
     const BuiltinCourse other =
         !lesson && word == 0 ? builtin_course_of_lesson(text) : COURSE_BUILTIN_COUNT;
@@ -314,8 +286,8 @@ static Status obey(Call *call, int word)
     }
     if (lesson)
         return open_lesson(call, lesson);
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        nearest_offer(&nearest, orders[i].name);
+    for (OrderId id = 0; id < ORDER_COUNT; id++)
+        nearest_offer(&nearest, order_table[id].name);
     for (int i = 0; i < session->state.course->count; i++)
         nearest_offer(&nearest, session->state.course->lessons[i].name);
     nearest_offer(&nearest, "basics");
@@ -326,7 +298,7 @@ static Status obey(Call *call, int word)
 
 static bool names_course(const Session *session, const char *word)
 {
-    return !find_order(word) && !course_find(session->state.course, word) &&
+    return order_find(word) == ORDER_COUNT && !course_find(session->state.course, word) &&
            (builtin_course_find(word) != COURSE_BUILTIN_COUNT || strpbrk(word, "/.") ||
             access(word, F_OK) == 0);
 }
@@ -350,8 +322,6 @@ Status command_learn(Call *call)
     lesson_flow_use_course(session, &course);
     if (call->count > 1)
         return obey(call, 1);
-    if (strcasecmp(first, "builtin") == 0)
-        return show_list(call);
     return session->state.course->count == 1 ? open_lesson(call, session->state.course->lessons)
                                              : open_next(call);
 }

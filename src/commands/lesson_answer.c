@@ -8,6 +8,7 @@
 #include "cuwhy/commands/table.h"
 #include "cuwhy/files/files.h"
 #include "cuwhy/learn/exercise.h"
+#include "cuwhy/learn/orders.h"
 #include "cuwhy/model/fillers.h"
 #include "cuwhy/process/program.h"
 #include "cuwhy/report/access_map.h"
@@ -22,8 +23,7 @@
 const char *lesson_answer_bare_order(const State *state, const Line *line)
 {
     const char *word = line->count == 1 && state->course ? line->words[0].text : "";
-    return *word && fillers_list_has(" list progress next hint answer stop edit ", word) ? word
-                                                                                         : NULL;
+    return order_table[order_find(word)].works_alone ? word : NULL;
 }
 
 static bool is_command(const State *state, const char *text)

@@ -77,7 +77,7 @@ const Command command_table[] = {
      " learn list         your progress; learn reset forgets it\n"
      " learn export FILE  your answers, to hand in; your name may follow\n"
      " learn FILE         a teacher's own course",
-     "basics edit submit export "},
+     "basics builtin "},
     {"grade", "COURSE FILES", command_grade, TAKES_TEXT, OFFER_FILES, WORD_LIMIT, false,
      "mark the answer files of a class",
      "COURSE is basics, builtin, or a teacher's file. Each other file holds one student's answers, "

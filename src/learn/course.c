@@ -5,9 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const course_reserved_words[] = {"list", "progress", "next",    "hint", "answer",
-                                             "stop", "reset",    "builtin", NULL};
-
 const Lesson *course_find(const Course *course, const char *word)
 {
     for (int i = 0; i < course->count; i++)

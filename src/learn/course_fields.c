@@ -6,6 +6,7 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/gpu/profiles.h"
+#include "cuwhy/learn/orders.h"
 #include "cuwhy/parse/expr.h"
 #include "cuwhy/parse/settings.h"
 
@@ -37,9 +38,7 @@ static bool is_usable_name(const char *name)
     bool usable = isalpha((unsigned char)name[0]) && strlen(name) < sizeof((Lesson *)0)->name;
     for (const char *at = name; *at; at++)
         usable &= isalnum((unsigned char)*at) || *at == '-' || *at == '_';
-    for (const char *const *word = course_reserved_words; *word; word++)
-        usable &= strcasecmp(name, *word) != 0;
-    return usable;
+    return usable && order_find(name) >= ORDER_EDIT;
 }
 
 static bool take_lesson(CourseDraft *draft, const char *name)

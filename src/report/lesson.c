@@ -18,8 +18,8 @@ void lesson_write_list(Doc *doc, const Course *course, const bool *passed)
     doc_text(doc, STYLE_PLAIN,
              passes < course->count ? " starts one, and so does learn NUMBER\n" : " starts over\n");
     if (strcmp(course->name, "basics") == 0) {
-        doc_text(doc, STYLE_CODE, "learn builtin");
-        doc_text(doc, STYLE_PLAIN, " lists the second course, on launches that fail\n");
+        doc_text(doc, STYLE_CODE, "learn builtin list");
+        doc_text(doc, STYLE_PLAIN, " shows the second course, on launches that fail\n");
     }
 }
 

@@ -187,7 +187,8 @@ test_long_names_are_kept_whole() {
     script --json 'read a.cu gpu=t4' "let ${long}c=3" check
     has "launch of kernel_$long cannot" "${long}c=VALUE" '"grid": [3, 1, 1], "block": [64, 1, 1]'
     script --json 'read a.cu gpu=t4' "let ${long:0:63}=5" check
-    has '"grid": [5, 1, 1]'
+    status_is 2
+    lacks '"grid": [5, 1, 1]'
     echo "k<<<$long$long, 1>>>();" >b.cu
     script --json 'read b.cu gpu=t4' 'let value@1:5=7' check
     has '"grid": [7, 1, 1]'

@@ -13,9 +13,6 @@ typedef struct {
     int count;
 } Course;
 
-/* What `learn` takes as orders, and so cannot name a lesson. Ends with NULL. */
-extern const char *const course_reserved_words[];
-
 /* By number, from 1, or by name. NULL if there is none. */
 const Lesson *course_find(const Course *course, const char *word);
 

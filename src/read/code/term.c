@@ -13,9 +13,6 @@
 /* A deeper term keeps only its value, so that no walk over the graph recurses without bound. */
 enum { DEPTH_LIMIT = 250, SEARCH_LIMIT = 2000 };
 
-/* Release 0.1.0 asked for a long name by its start, and scripts may still give that. */
-enum { OLD_NAME_LIMIT = 63 };
-
 void terms_start(Terms *terms, const Names *names, int64_t since, const char *watched)
 {
     *terms = (Terms){.names = names, .since = since, .watched = watched};
@@ -32,11 +29,7 @@ void terms_free(Terms *terms)
 
 const Name *terms_find_let(const Names *names, const char *name)
 {
-    if (!names || names->count == 0)
-        return NULL;
-    const size_t length = strlen(name);
-    const Name *let = names_find(names, name, length);
-    return let || length <= OLD_NAME_LIMIT ? let : names_find(names, name, OLD_NAME_LIMIT);
+    return names_find(names, name, strlen(name));
 }
 
 bool terms_is_overridden(const Terms *terms, const char *name)
