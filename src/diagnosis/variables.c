@@ -3,182 +3,151 @@
 #include "cuwhy/diagnosis/variables.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/read/scanner.h"
 
-#include <ctype.h>
-#include <string.h>
+enum { LONGEST_NAME = 60, LONGEST_LIST = 8000 };
 
-enum { LONGEST_NAME = 60 };
-
-/* A stretch of source text. */
-typedef struct {
-    const char *start, *end;
-} Piece;
-
-static bool is_word_byte(char byte)
+static Span line_span(const char *line)
 {
-    return isalnum((unsigned char)byte) || byte == '_';
+    return (Span){0, strcspn(line, "\r\n")};
 }
 
-static Piece whole_line(SourceLine line)
+static Span after(const char *text, Span token)
 {
-    const char *start = source_line_start(line);
-    const char *end = start + strcspn(start, "\r\n");
-    const char *comment = memmem(start, (size_t)(end - start), "//", 2);
-    return (Piece){start, comment ? comment : end};
+    return scanner_next(LANGUAGE_C, text, token.end);
 }
 
-static const char *find(Piece piece, const char *text)
+static const char *name_of(const char *text, Span span)
 {
-    return memmem(piece.start, (size_t)(piece.end - piece.start), text, strlen(text));
-}
-
-static const char *find_word(Piece piece, const char *word)
-{
-    for (const char *at = piece.start; (at = find((Piece){at, piece.end}, word)) != NULL; at++)
-        if ((at == piece.start || !is_word_byte(at[-1])) && !is_word_byte(at[strlen(word)]))
-            return at;
-    return NULL;
-}
-
-static Piece trimmed(Piece piece)
-{
-    while (piece.start < piece.end && isspace((unsigned char)*piece.start))
-        piece.start++;
-    while (piece.end > piece.start && isspace((unsigned char)piece.end[-1]))
-        piece.end--;
-    return piece;
-}
-
-static const char *name_of(Piece piece)
-{
-    const ptrdiff_t length = piece.end - piece.start;
-    return length > 0 && length <= LONGEST_NAME && !isdigit((unsigned char)*piece.start)
-               ? intern_format("%.*s", (int)length, piece.start)
+    return span.end > span.start && span.end - span.start <= LONGEST_NAME &&
+                   scanner_is_name(text, span)
+               ? intern_format("%.*s", (int)(span.end - span.start), text + span.start)
                : NULL;
 }
 
-static Piece last_word(Piece piece)
+/* The first token that is one of these words. It is empty if there is none. */
+static Span find(const char *text, Span span, const char *words)
 {
-    piece = trimmed(piece);
-    const char *start = piece.end;
-    while (start > piece.start && is_word_byte(start[-1]))
-        start--;
-    return (Piece){start, piece.end};
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, span, &token);)
+        if (scanner_is(text, token, words))
+            return token;
+    return (Span){0, 0};
 }
 
-/* Such as "a", "mesh.points" or "self->rows[i]". */
-static Piece first_path(Piece piece)
+static Span find_only(const char *text, Span span, const char *words)
 {
-    while (piece.start < piece.end && strchr("( \t", *piece.start))
-        piece.start++;
-    const char *end = piece.start;
-    while (end < piece.end && (is_word_byte(*end) || strchr(".[]", *end) || util_starts(end, "->")))
-        end += 1 + (*end == '-');
-    return (Piece){piece.start, end};
+    const Span first = find(text, span, words);
+    return find(text, (Span){first.end, span.end}, words).end ? (Span){0, 0} : first;
 }
 
-/* Item `number` of the list whose bracket opens at `open`, without what follows "=" or "[". */
-static Piece list_item(const char *open, size_t number, bool is_declaration)
+static const char *last_name(const char *text, Span span)
 {
-    enum { LONGEST_LIST = 8000 };
-    Piece item = {open + 1, NULL};
-    int depth = 0;
-    for (const char *at = open + 1; *at && at - open < LONGEST_LIST; at++) {
-        const bool is_comment = util_starts(at, "/*") || util_starts(at, "//");
-        const bool ends_name = is_comment ? trimmed((Piece){item.start, at}).start < at
-                                          : is_declaration && strchr("=[", *at);
-        item.end = !item.end && depth == 0 && ends_name ? at : item.end;
-        if (is_comment) {
-            const char *end = strstr(at + 2, at[1] == '*' ? "*/" : "\n");
-            if (!end)
-                break;
-            at = end + (*end == '*');
-            item.start = item.end ? item.start : at + 1;
-        } else if (depth == 0 && strchr(",)", *at)) {
-            if (number-- == 0)
-                return (Piece){item.start, item.end ? item.end : at};
-            if (*at == ')')
-                break;
-            item = (Piece){at + 1, NULL};
-        } else {
-            depth += (strchr("([<", *at) != NULL) - (strchr(")]>", *at) && at[-1] != '-');
-        }
+    Span last = {0, 0};
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, span, &token);)
+        last = token;
+    return name_of(text, last);
+}
+
+/* What follows the only ampersand, such as "a", "mesh.points" or "self->rows[i]". */
+static const char *after_ampersand(const char *text, Span span)
+{
+    const Span sign = find_only(text, span, "&");
+    const size_t start = sign.end + strspn(text + sign.end, "( \t");
+    size_t end = start;
+    for (Span token = {0};
+         scanner_step(LANGUAGE_C, text, (Span){start, sign.end ? span.end : 0}, &token);) {
+        if (token.start > end || scanner_is(text, token, "( ) , ; + *"))
+            break;
+        end = token.end;
     }
-    return (Piece){open, open};
+    return name_of(text, (Span){start, end});
 }
 
-static const char *after_ampersand(Piece piece)
-{
-    const char *sign = find(piece, "&");
-    return sign && !find((Piece){sign + 1, piece.end}, "&")
-               ? name_of(first_path((Piece){sign + 1, piece.end}))
-               : NULL;
-}
-
-static const char *assigned_name(Piece line)
-{
-    const char *equals = find(line, "=");
-    const bool is_alone = equals && equals[1] != '=' && !find((Piece){equals + 1, line.end}, "=");
-    return is_alone ? name_of(last_word((Piece){line.start, equals})) : NULL;
-}
-
-/* The v of "thrust::device_vector<int> v(n);". */
-static const char *container_name(Piece line)
-{
-    const char *type = find(line, "_vector<");
-    const char *close = type ? memrchr(type, '>', strcspn(type, "(={;\n")) : NULL;
-    if (!close || close >= line.end)
-        return NULL;
-    const Piece name = first_path((Piece){close + 1, line.end});
-    const Piece rest = {name.end, line.end};
-    return close[1] == '(' || find(rest, "),") ? NULL : name_of(name);
-}
-
-static bool is_returned(SourceLine line, const char *name)
+static bool is_returned(SourceLine where, const char *name)
 {
     enum { NEARBY = 12 };
-    for (int i = 0; i < NEARBY; i++, line.line++) {
-        const Piece text = whole_line(line);
-        const char *word = find_word(text, "return");
-        if (word && find_word((Piece){word, text.end}, name))
+    for (int i = 0; i < NEARBY; i++, where.line++) {
+        const char *line = source_line_start(where);
+        const Span word = find(line, line_span(line), "return");
+        if (word.end && find(line, (Span){word.end, line_span(line).end}, name).end)
             return true;
-        if (*text.start == '}')
+        if (*line == '}')
             break;
     }
     return false;
 }
 
-/* The first argument of the line's only call that allocates. */
-static Piece allocation_target(Piece line)
+/* The v of "thrust::device_vector<int> v(n);". */
+static const char *container_name(const char *line)
 {
-    static const char *const calls[] = {"cudaMalloc", "cudaHostAlloc", "cudaHostRegister"};
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        const char *call = find(line, calls[i]);
-        const char *open = call ? strchr(call, '(') : NULL;
-        if (open && !find((Piece){call + 1, line.end}, calls[i]))
-            return list_item(open, 0, false);
+    const char *type = memmem(line, line_span(line).end, "_vector<", strlen("_vector<"));
+    const char *close = type ? memrchr(type, '>', strcspn(type, "(={;\r\n")) : NULL;
+    return close && !memmem(close, line_span(close).end, "),", 2)
+               ? name_of(close, after(close, (Span){0, 1}))
+               : NULL;
+}
+
+/* The line's only call that allocates, or an empty span. */
+static Span allocating_call(const char *line)
+{
+    Span call = {0, 0};
+    for (Span token = {0}; scanner_step(LANGUAGE_C, line, line_span(line), &token);) {
+        if (!util_starts(line + token.start, "cudaMalloc") &&
+            !scanner_is(line, token, "cudaHostAlloc cudaHostRegister"))
+            continue;
+        if (call.end)
+            return (Span){0, 0};
+        call = token;
     }
-    return (Piece){line.start, line.start};
+    return call;
 }
 
 const char *variables_allocated(const Evidence *evidence, StackId stack, SourceLine *where)
 {
     *where = evidence_stack_line(evidence, stack);
-    if (!where->file)
-        return NULL;
-    const Piece line = whole_line(*where);
-    const Piece target = allocation_target(line);
-    const char *name = after_ampersand(target);
-    if (target.end == target.start)
+    const char *line = source_line_start(*where);
+    const Span call = allocating_call(line);
+    if (!call.end)
         return container_name(line);
-    if (find(line, "cudaHostRegister"))
-        return name_of(last_word(target));
+    const size_t open = find(line, (Span){call.end, LONGEST_LIST}, "(").end;
+    const Span target = scanner_item(LANGUAGE_C, line, (Span){open, LONGEST_LIST}, 0);
+    const char *name = after_ampersand(line, target);
+    if (scanner_is(line, call, "cudaHostRegister"))
+        return last_name(line, target);
     if (name && !is_returned(*where, name))
         return name;
     /* A helper that allocates hands the pointer back by its result, or through a parameter. */
     const SourceLine caller = evidence_line(evidence, evidence->stacks[stack].frames[1]);
     *where = caller.file ? caller : *where;
-    return name ? assigned_name(whole_line(caller)) : after_ampersand(whole_line(caller));
+    line = source_line_start(caller);
+    return name ? last_name(line, (Span){0, find_only(line, line_span(line), "=").start})
+                : after_ampersand(line, line_span(line));
+}
+
+/* `list` starts after the bracket. A macro or a pack in it would shift the names, so it has to have
+ * `count` items. */
+static const char *parameter_name(const char *list, size_t count, size_t number)
+{
+    Span name = {0, 0};
+    size_t index = 0;
+    int depth = 0;
+    int words = 0; /* of the wanted item, before its default or its extent */
+    bool has_ended = false;
+    for (Span token = {0}; scanner_step(LANGUAGE_C, list, (Span){0, LONGEST_LIST}, &token);) {
+        if (depth == 0 && list[token.start] == ')')
+            return index + 1 == count && words > 1 && !scanner_is(list, name, "__restrict__")
+                       ? name_of(list, name)
+                       : NULL;
+        has_ended |= index == number && depth == 0 && scanner_is(list, token, ", = [");
+        if (index == number && !has_ended) {
+            name = token;
+            words++;
+        }
+        index += depth == 0 && list[token.start] == ',';
+        depth +=
+            scanner_nesting(list, token) + (list[token.start] == '<') - (list[token.start] == '>');
+    }
+    return NULL;
 }
 
 const char *variables_parameter(SourceLine definition, const Kernel *kernel, size_t number)
@@ -186,59 +155,50 @@ const char *variables_parameter(SourceLine definition, const Kernel *kernel, siz
     enum { LINES_BEFORE = 3 };
     const char *last = strrchr(kernel->name, ':');
     for (uint32_t back = 0; back <= LINES_BEFORE && back < definition.line; back++) {
-        const Piece line = whole_line((SourceLine){definition.file, definition.line - back});
-        const char *name = find_word(line, last ? last + 1 : kernel->name);
-        const char *open = name ? strchr(name, '(') : NULL;
-        if (!open)
-            continue;
-        /* A macro or a pack in the list would shift the names. */
-        const Piece final = list_item(open, kernel->parameters.count - 1, true);
-        const Piece extra = list_item(open, kernel->parameters.count, true);
-        const Piece item = trimmed(list_item(open, number, true));
-        const Piece word = last_word(item);
-        return final.start != open && extra.start == open && word.start > item.start &&
-                       !find_word(word, "__restrict__")
-                   ? name_of(word)
-                   : NULL;
+        const char *line = source_line_start((SourceLine){definition.file, definition.line - back});
+        const Span name = find(line, line_span(line), last ? last + 1 : kernel->name);
+        const char *open = name.end ? strchr(line + name.end, '(') : NULL;
+        if (open)
+            return parameter_name(open + 1, kernel->parameters.count, number);
     }
     return NULL;
 }
 
-static ArrayDeclaration read_declaration(Piece line, const char *name)
+/* `text` starts with the word for the memory space. With no name, it looks for an empty extent. */
+static void read_declaration(const char *text, const char *name, ArrayDeclaration *found)
 {
-    static const char *const spaces[] = {"__shared__", "__constant__", "__managed__", "__device__"};
-    const char *space = NULL;
-    for (size_t i = 0; i < COUNT_OF(spaces) && !space; i++)
-        space = find_word(line, spaces[i]);
-    const char *empty = find(line, "[]");
-    const char *at = !space ? NULL
-                     : name ? find_word((Piece){space, line.end}, name)
-                     : empty && empty > space && find_word(line, "extern")
-                         ? last_word((Piece){space, empty}).start
-                         : NULL;
-    if (!at || find((Piece){space, at}, "__global__"))
-        return (ArrayDeclaration){0};
-    Piece word = {at, at};
-    while (is_word_byte(*word.end))
-        word.end++;
-    const char *first_bracket = find((Piece){space, at}, "[");
-    const char *comma = find((Piece){space, at}, ",");
-    const char *first_end = first_bracket ? first_bracket : comma ? comma : word.end;
-    const Piece type = last_word((Piece){space, last_word((Piece){space, first_end}).start});
-    return (ArrayDeclaration){
-        name_of(word), find_word((Piece){space, type.start}, "long") ? "long" : name_of(type),
-        *word.end == '[' && util_starts(word.end + strcspn(word.end, "]\n"), "][")};
+    const char *type = NULL;
+    Span before = {0, 0};
+    bool is_first = true;
+    int depth = 0;
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, (Span){0, LONGEST_LIST}, &token);) {
+        const char *rest = text + after(text, token).start;
+        if (text[token.start] == ';' ||
+            (depth == 0 && text[token.start] == '{' && text[before.start] != '='))
+            return;
+        if (depth == 0 && scanner_is_name(text, token) && strchr("[,;=", *rest)) {
+            if (is_first)
+                type =
+                    find(text, (Span){0, token.start}, "long").end ? "long" : name_of(text, before);
+            is_first = false;
+            if (name ? scanner_is(text, token, name) : util_starts(rest, "[]"))
+                *found = (ArrayDeclaration){name_of(text, token), type,
+                                            *rest == '[' &&
+                                                util_starts(rest + strcspn(rest, "]\n"), "][")};
+        }
+        depth += scanner_nesting(text, token);
+        before = token;
+    }
 }
 
 ArrayDeclaration variables_array(SourceLine use, const char *name)
 {
     ArrayDeclaration found = {name, NULL, false};
     const char *end = source_line_start(use);
-    for (const char *at = use.file ? text_string(&use.file->text) : end; at < end;) {
-        const size_t length = strcspn(at, "\r\n");
-        const ArrayDeclaration declaration = read_declaration((Piece){at, at + length}, name);
-        found = declaration.name ? declaration : found;
-        at += length + 1;
-    }
+    const char *text = use.file && use.line ? text_string(&use.file->text) : end;
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, (Span){0, (size_t)(end - text)}, &token);)
+        if (scanner_is(text, token,
+                       name ? "__shared__ __constant__ __managed__ __device__" : "__shared__"))
+            read_declaration(text + token.start, name, &found);
     return found;
 }

@@ -5,6 +5,7 @@
 #include "cuwhy/harness/device_code.h"
 
 #include "cuwhy/read/embedded_code.h"
+#include "cuwhy/read/scanner.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,13 +25,13 @@ static const char *last_name(const Item *item)
 
 static bool defines_main(const char *text)
 {
-    for (Span token = items_next_token(text, 0); token.end > token.start;
-         token = items_next_token(text, token.end)) {
-        if (token.end - token.start != strlen("main") || !util_starts(text + token.start, "main") ||
-            text[items_next_token(text, token.end).start] != '(')
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, (Span){0, SIZE_MAX}, &token);) {
+        if (!scanner_is(text, token, "main") ||
+            text[scanner_next(LANGUAGE_C, text, token.end).start] != '(')
             continue;
         const size_t close = token.end + strcspn(text + token.end, ")");
-        const char *next = text + items_next_token(text, close + (text[close] != '\0')).start;
+        const char *next =
+            text + scanner_next(LANGUAGE_C, text, close + (text[close] != '\0')).start;
         if (*next == '{' || util_starts(next, "try"))
             return true;
     }
@@ -98,9 +99,8 @@ bool device_code_has_constant(const DeviceCode *code, const char *name)
 {
     const char *text = code->text.data;
     const Item *item = device_code_declaration(code, name);
-    for (Span token = items_next_token(text, 0); !item && token.end > token.start;
-         token = items_next_token(text, token.end))
-        if (token.end - token.start == strlen(name) && util_starts(text + token.start, name))
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, (Span){0, item ? 0 : SIZE_MAX}, &token);)
+        if (scanner_is(text, token, name))
             return isupper((unsigned char)*name);
     return item && item->value.end;
 }
@@ -128,12 +128,9 @@ static void select_item(Selection *selection, size_t index);
 static void select_named(Selection *selection, const char *text, Span span)
 {
     const Items *items = &selection->code->items;
-    for (Span token = items_next_token(text, span.start);
-         token.start < span.end && token.end > token.start;
-         token = items_next_token(text, token.end)) {
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, span, &token);) {
         const size_t length = token.end - token.start;
-        if ((text[token.start] < 'A' || text[token.start] > 'z') ||
-            lists(&selection->words, text + token.start, length))
+        if (!scanner_is_name(text, token) || lists(&selection->words, text + token.start, length))
             continue;
         string_list_add(&selection->words, "%.*s", (int)length, text + token.start);
         for (size_t i = 0; i < items->count; i++)

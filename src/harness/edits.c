@@ -163,7 +163,7 @@ static size_t list_sizes(Version *version, const char *text, SizeArgument sizes[
 static bool edit_setting(const Editing *editing, SettingId id, int depth, Text *text)
 {
     Version version;
-    Rewrite rewrite = {text->data, editing->written->source.language != LANGUAGE_C, id,
+    Rewrite rewrite = {text->data, editing->written->source.language, id,
                        .original = &editing->original, .wanted = editing->wanted};
     SizeArgument sizes[MOST_SIZES];
     bool works = false;
@@ -172,7 +172,7 @@ static bool edit_setting(const Editing *editing, SettingId id, int depth, Text *
         rewrite.span = span_of(text->data, find_expression(editing, &version, id, depth));
         const Span configuration = span_of(text->data, version.site->configuration);
         rewrite.block = configuration.end
-                            ? rewrite_item(text->data, configuration, 1)
+                            ? scanner_item(LANGUAGE_C, text->data, configuration, 1)
                             : span_of(text->data, find_expression(editing, &version, SET_BLOCK, 0));
         rewrite.sizes = sizes;
         rewrite.size_count = list_sizes(&version, text->data, sizes);
@@ -230,7 +230,8 @@ static size_t count_lines(const char *text)
 static bool swap_grid_and_block(const Editing *editing, Span configuration, Text *text)
 {
     Text edit = {0};
-    const bool works = configuration.end && rewrite_swap(text->data, configuration, &edit) &&
+    const bool works = configuration.end &&
+                       rewrite_swap(LANGUAGE_C, text->data, configuration, &edit) &&
                        try_edit(editing, text, configuration, &edit, SHOWN_SETTINGS);
     text_free(&edit);
     return works;
@@ -281,11 +282,12 @@ bool edits_set_constant(const DeviceCode *code, const char *name, Int128 value, 
     Span span = embedded_code_constant(text, name);
     const Item *item = device_code_declaration(code, name);
     if (item && strcmp(code->text.data, text) == 0)
-        span = items_next_token(text, item->value.start);
-    if (!span.end || strspn(text + span.start, "0123456789") == 0 ||
+        span = scanner_next(LANGUAGE_C, text, item->value.start);
+    const size_t digits = strspn(text + span.start, "0123456789");
+    if (!span.end || digits == 0 || text[span.start + digits] == '\'' ||
         (item && !strchr(";\n/", text[span.end + strspn(text + span.end, " \t")])))
         return false;
     text_format(changed, "%.*s%s%s", (int)span.start, text, number_text(value).s,
-                text + span.start + strspn(text + span.start, "0123456789"));
+                text + span.start + digits);
     return true;
 }

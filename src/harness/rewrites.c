@@ -4,43 +4,21 @@
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/model/shape.h"
-#include "cuwhy/read/items.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
 #define PIECE(text, span) (int)((span).end - (span).start), (text) + (span).start
 
-/* The ends of the argument of a list that holds this place. */
-static Span item_around(const char *text, Span whole, size_t at)
+static bool is_python(const Rewrite *rewrite)
 {
-    Span item = {at, at};
-    for (int depth = 0;
-         item.start > whole.start && (depth > 0 || !strchr("(,{[", text[item.start - 1]));
-         item.start--)
-        depth += (text[item.start - 1] == ')') - (text[item.start - 1] == '(');
-    for (int depth = 0; item.end < whole.end && (depth > 0 || !strchr("),}]", text[item.end]));
-         item.end++)
-        depth += (text[item.end] == '(') - (text[item.end] == ')');
-    item.start += strspn(text + item.start, " ");
-    return item;
+    return rewrite->language != LANGUAGE_C;
 }
 
-Span rewrite_item(const char *text, Span list, int number)
+bool rewrite_swap(Language language, const char *text, Span list, Text *edit)
 {
-    Span item = item_around(text, list, list.start);
-    while (number-- > 0)
-        item = item.end < list.end ? item_around(text, list, item.end + 1)
-                                   : (Span){list.end, list.end};
-    while (item.end > item.start && isspace((unsigned char)text[item.end - 1]))
-        item.end--;
-    return item;
-}
-
-bool rewrite_swap(const char *text, Span list, Text *edit)
-{
-    const Span first = rewrite_item(text, list, 0);
-    const Span second = rewrite_item(text, list, 1);
+    const Span first = scanner_item(language, text, list, 0);
+    const Span second = scanner_item(language, text, list, 1);
     if (second.start >= second.end)
         return false;
     const Span pieces[] = {{list.start, first.start},
@@ -63,29 +41,37 @@ static Span list_of(const Rewrite *rewrite)
     const bool has_list =
         rewrite->id != SET_SMEM && old[open] && strchr("({", old[open]) &&
         strchr(")}", rewrite->text[span.end - 1]) &&
-        (name > 0 ? !rewrite->is_python : memchr(old, ',', span.end - span.start) != NULL);
+        (name > 0 ? !is_python(rewrite) : memchr(old, ',', span.end - span.start) != NULL);
     return has_list ? (Span){span.start + open + 1, span.end - 1} : (Span){0};
 }
 
-static void write_rounded_up(const char *text, Span whole, Text *edit)
+static void write_rounded_up(const Rewrite *rewrite, Text *edit)
 {
-    size_t copied = whole.start;
-    for (size_t at = whole.start; at < whole.end; at++) {
-        const Span item = item_around(text, whole, at);
-        if (text[at] != '/' || item.start < copied)
-            continue;
-        const int sign = 1 + (text[at + 1] == '/');
-        const size_t divisor = at + (size_t)sign + strspn(text + at + sign, " ");
-        size_t end = at;
-        while (end > item.start && text[end - 1] == ' ')
-            end--;
-        text_format(edit, "%.*s(%.*s + %.*s - 1) %.*s %.*s", (int)(item.start - copied),
-                    text + copied, (int)(end - item.start), text + item.start,
-                    (int)(item.end - divisor), text + divisor, sign, text + at,
-                    (int)(item.end - divisor), text + divisor);
-        at = copied = item.end;
+    enum { DEEPEST = 16 };
+    const char *text = rewrite->text;
+    size_t copied = rewrite->span.start;
+    size_t starts[DEEPEST] = {copied}; /* of the item that is open at each depth of brackets */
+    size_t end = copied;               /* of the token before */
+    int depth = 0;
+    for (Span token = {0}; scanner_step(rewrite->language, text, rewrite->span, &token);) {
+        depth += scanner_nesting(text, token);
+        if (depth < 0 || depth == DEEPEST)
+            break;
+        if (scanner_is(text, token, "( [ { ,"))
+            starts[depth] = scanner_next(rewrite->language, text, token.end).start;
+        if (text[token.start] == '/' && starts[depth] >= copied) {
+            const Span sign = {token.start, token.end + (text[token.end] == '/')};
+            const Span divisor =
+                scanner_item(rewrite->language, text, (Span){sign.end, rewrite->span.end}, 0);
+            text_format(edit, "%.*s(%.*s + %.*s - 1) %.*s %.*s",
+                        PIECE(text, ((Span){copied, starts[depth]})),
+                        PIECE(text, ((Span){starts[depth], end})), PIECE(text, divisor),
+                        PIECE(text, sign), PIECE(text, divisor));
+            copied = divisor.end;
+        }
+        end = token.end;
     }
-    text_add_bytes(edit, text + copied, whole.end - copied);
+    text_add_bytes(edit, text + copied, rewrite->span.end - copied);
 }
 
 /* A grid that spells out the old block, as in (n + 2047) / 2048, gets the new one. */
@@ -95,12 +81,11 @@ static void write_new_divisor(const Rewrite *rewrite, Text *edit)
     const Span list = list_of(rewrite);
     size_t copied = rewrite->span.start;
     int axis = 0;
-    for (Span token = items_next_token(text, copied);
-         token.end > token.start && token.end <= rewrite->span.end;
-         token = items_next_token(text, token.end)) {
+    for (Span token = {0}; scanner_step(rewrite->language, text, rewrite->span, &token);) {
         char *end;
         const Int128 number = strtoll(text + token.start, &end, 10);
-        axis += list.end && axis < 2 && token.start >= rewrite_item(text, list, axis).end;
+        axis += list.end && axis < 2 &&
+                token.start >= scanner_item(rewrite->language, text, list, axis).end;
         const Int128 below = rewrite->original->config.block[axis] - number;
         if (!isdigit((unsigned char)text[token.start]) || number < 2 || below < 0 || below > 1)
             continue;
@@ -117,7 +102,7 @@ static bool write_swapped_axes(const Rewrite *rewrite, Text *edit)
     if (!list.end || memmem(rewrite->text + list.start, list.end - list.start, ".x", 2))
         return false;
     text_add_bytes(edit, rewrite->text + rewrite->span.start, list.start - rewrite->span.start);
-    const bool is_swapped = rewrite_swap(rewrite->text, list, edit);
+    const bool is_swapped = rewrite_swap(rewrite->language, rewrite->text, list, edit);
     text_add_bytes(edit, rewrite->text + list.end, 1);
     return is_swapped;
 }
@@ -130,7 +115,7 @@ static const char *block_axis(const Rewrite *rewrite, int axis)
     const bool has_axes = block[1] * block[2] > 1;
     const bool is_name = span.end > span.start &&
                          line_name_length(rewrite->text + span.start) == span.end - span.start;
-    if (!is_name || (rewrite->is_python && has_axes))
+    if (!is_name || (is_python(rewrite) && has_axes))
         return intern(number_text(block[axis]).s);
     return intern_format("%.*s%s%s", PIECE(rewrite->text, span), has_axes ? "." : "",
                          has_axes ? shape_axis_name(axis) : "");
@@ -160,16 +145,16 @@ static bool write_from_sizes(const Rewrite *rewrite, Text *edit)
     const int count = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
     text_add_bytes(edit, rewrite->text + rewrite->span.start,
                    list.end ? list.start - rewrite->span.start : 0);
-    text_add(edit, list.end || count == 1 ? "" : rewrite->is_python ? "(" : "dim3(");
+    text_add(edit, list.end || count == 1 ? "" : is_python(rewrite) ? "(" : "dim3(");
     for (int axis = 0; axis < count; axis++) {
         const SizeArgument *size = size_for(rewrite, axis);
         if (!size)
             return false;
         text_format(edit, "%s(%.*s + %s - 1) %s %s", axis ? ", " : "",
                     PIECE(rewrite->text, size->span), block_axis(rewrite, axis),
-                    rewrite->is_python ? "//" : "/", block_axis(rewrite, axis));
+                    is_python(rewrite) ? "//" : "/", block_axis(rewrite, axis));
     }
-    text_add(edit, rewrite->is_python && list.end && count == 1 ? ", 1" : "");
+    text_add(edit, is_python(rewrite) && list.end && count == 1 ? ", 1" : "");
     text_add_bytes(edit, list.end ? rewrite->text + list.end : ")", list.end || count > 1);
     return rewrite->id == SET_GRID;
 }
@@ -178,14 +163,16 @@ static bool write_from_sizes(const Rewrite *rewrite, Text *edit)
 static Span shared_type(const char *text)
 {
     const char *start = util_after(text, "extern __shared__ ");
-    if (!start || start[strcspn(start, "[;(\n")] != '[')
-        return (Span){0};
-    size_t length = strcspn(start, "[");
-    while (length > 0 && start[length - 1] == ' ')
-        length--;
-    while (length > 0 && start[length - 1] != ' ')
-        length--;
-    return (Span){(size_t)(start - text), (size_t)(start - text) + length - (length > 0)};
+    Span type = {start ? (size_t)(start - text) : 0, 0};
+    size_t name_end = 0;
+    for (Span token = {0};
+         scanner_step(LANGUAGE_C, text, (Span){type.start, start ? SIZE_MAX : 0}, &token);) {
+        if (scanner_is(text, token, "[ ; ("))
+            return text[token.start] == '[' ? type : (Span){0};
+        type.end = name_end;
+        name_end = token.end;
+    }
+    return (Span){0};
 }
 
 static bool write_bytes(const Rewrite *rewrite, RewriteWay way, Text *edit)
@@ -195,7 +182,7 @@ static bool write_bytes(const Rewrite *rewrite, RewriteWay way, Text *edit)
     const Span count = way == REWRITE_COUNT_BYTES ? rewrite->span : rewrite->block;
     const Int128 old = rewrite->original->config.smem;
     const bool is_sum = strcspn(text + count.start, "+-?<>|&") < count.end - count.start;
-    const bool has_type = !rewrite->is_python && type.end > type.start;
+    const bool has_type = !is_python(rewrite) && type.end > type.start;
     if (rewrite->id != SET_SMEM || count.start == count.end ||
         (!has_type && (way != REWRITE_COUNT_BYTES || old == 0)))
         return false;
@@ -218,7 +205,7 @@ static void write_numbers(const Rewrite *rewrite, Text *edit)
     const Span list = list_of(rewrite);
     const Int128 *axes = launch_value(rewrite->wanted, rewrite->id);
     const int count = rewrite->id == SET_SMEM                           ? 1
-                      : axes[2] > 1 || (rewrite->is_python && list.end) ? 3
+                      : axes[2] > 1 || (is_python(rewrite) && list.end) ? 3
                       : axes[1] > 1                                     ? 2
                                                                         : 1;
     if (list.end)
@@ -226,10 +213,11 @@ static void write_numbers(const Rewrite *rewrite, Text *edit)
     else
         text_add(edit, span.start == span.end ? ", "
                        : count == 1           ? ""
-                       : rewrite->is_python   ? "("
+                       : is_python(rewrite)   ? "("
                                               : "dim3(");
     for (int axis = 0; axis < count; axis++) {
-        const Span item = list.end ? rewrite_item(rewrite->text, list, axis) : list;
+        const Span item =
+            list.end ? scanner_item(rewrite->language, rewrite->text, list, axis) : list;
         text_add(edit, axis ? ", " : "");
         if (item.end > item.start && rewrite->id == SET_BLOCK &&
             axes[axis] == rewrite->original->config.block[axis])
@@ -244,7 +232,7 @@ bool rewrite_write(const Rewrite *rewrite, RewriteWay way, Text *edit)
 {
     switch (way) {
     case REWRITE_ROUND_UP:
-        write_rounded_up(rewrite->text, rewrite->span, edit);
+        write_rounded_up(rewrite, edit);
         return rewrite->id == SET_GRID;
     case REWRITE_NEW_DIVISOR:
         write_new_divisor(rewrite, edit);

@@ -6,11 +6,12 @@
 #include "cuwhy/read/items.h"
 
 #include "cuwhy/base/number.h"
+#include "cuwhy/read/scanner.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-#define DEVICE_WORDS " __global__ __device__ __constant__ __managed__ __shared__ "
+#define DEVICE_WORDS "__global__ __device__ __constant__ __managed__ __shared__ "
 #define STARTERS                                                                                   \
     DEVICE_WORDS "__host__ __forceinline__ __inline__ __noinline__ __launch_bounds__ template "    \
                  "struct class union enum "                                                        \
@@ -26,48 +27,9 @@ typedef struct {
     int line;
 } Finder;
 
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
-Span items_next_token(const char *text, size_t at)
-{
-    for (size_t before = SIZE_MAX; before != at;) {
-        before = at;
-        at += strspn(text + at, " \t\n\r\f\\");
-        const char *end = util_starts(text + at, "/*") ? strstr(text + at + 2, "*/") : NULL;
-        at = end ? (size_t)(end + 2 - text)
-                 : at + (util_starts(text + at, "//") ? strcspn(text + at, "\n") : 0);
-    }
-    size_t end = at + (text[at] != '\0');
-    while (is_word_byte(text[at]) && is_word_byte(text[end]))
-        end++;
-    if (text[at] != '"' && text[at] != '\'')
-        return (Span){at, end};
-    while (text[end] && text[end] != text[at] && text[end] != '\n')
-        end += 1U + (text[end] == '\\' && text[end + 1]);
-    return (Span){at,
-                  text[end] == text[at] && (text[at] == '"' || end - at < 6) ? end + 1 : at + 1};
-}
-
 static Span after(const Finder *finder, Span token)
 {
-    return items_next_token(finder->text, token.end);
-}
-
-static bool is_one_of(const Finder *finder, Span token, const char *words)
-{
-    Label word;
-    util_format(word.s, sizeof word.s, " %.*s ", (int)number_min(token.end - token.start, 100),
-                finder->text + token.start);
-    return token.end > token.start && strstr(words, word.s);
-}
-
-static bool is_name(const Finder *finder, Span token)
-{
-    return is_word_byte(finder->text[token.start]) &&
-           !isdigit((unsigned char)finder->text[token.start]);
+    return scanner_next(LANGUAGE_C, finder->text, token.end);
 }
 
 static size_t line_end(const Finder *finder, size_t at)
@@ -102,8 +64,8 @@ static size_t add(Finder *finder, Item item)
 
 static void add_name(const Finder *finder, Item *item, Span token)
 {
-    if (is_name(finder, token) && !util_starts(finder->text + token.start, "__") &&
-        !is_one_of(finder, token, STARTERS "void int float double char public "))
+    if (scanner_is_name(finder->text, token) && !util_starts(finder->text + token.start, "__") &&
+        !scanner_is(finder->text, token, STARTERS "void int float double char public"))
         string_list_add(&item->names, "%.*s", (int)(token.end - token.start),
                         finder->text + token.start);
 }
@@ -112,23 +74,22 @@ static size_t read_directive(Finder *finder, Span sign)
 {
     const Span word = after(finder, sign);
     const Span name = after(finder, word);
-    size_t end = line_end(finder, sign.start);
-    while (finder->text[end] && finder->text[end - 1] == '\\')
-        end = line_end(finder, end + 1);
-    for (Span token = sign; token.end < end && token.end > token.start;
-         token = after(finder, token))
-        if (util_starts(finder->text + token.end + strspn(finder->text + token.end, " "), "/*") &&
-            strstr(finder->text + token.end, "*/"))
-            end =
-                (size_t)number_max(end, strstr(finder->text + token.end, "*/") + 2 - finder->text);
+    size_t end = sign.start + scanner_line(finder->text + sign.start);
+    /* A comment may carry it beyond its line. */
+    for (Span token = {0};
+         scanner_step(LANGUAGE_C, finder->text, (Span){sign.start, end}, &token);) {
+        const size_t next = token.end + strspn(finder->text + token.end, " ");
+        const size_t comment = scanner_comment(LANGUAGE_C, finder->text + next);
+        end = comment && next + comment > end ? next + comment : end;
+    }
     Item item = {ITEM_FRAME, .span = {sign.start, end}};
-    const bool closes = is_one_of(finder, word, " endif else elif ");
+    const bool closes = scanner_is(finder->text, word, "endif else elif");
     if (word.end > end || (closes && finder->open_conditions == 0) ||
-        !(closes || is_one_of(finder, word, " include define undef if ifdef ifndef ")))
+        !(closes || scanner_is(finder->text, word, "include define undef if ifdef ifndef")))
         return line_end(finder, sign.start);
     finder->open_conditions +=
-        is_one_of(finder, word, " if ifdef ifndef ") - is_one_of(finder, word, " endif ");
-    if (is_one_of(finder, word, " include define "))
+        scanner_is(finder->text, word, "if ifdef ifndef") - scanner_is(finder->text, word, "endif");
+    if (scanner_is(finder->text, word, "include define"))
         item.kind = finder->text[word.start] == 'i' ? ITEM_INCLUDE : ITEM_DEFINE;
     if (item.kind == ITEM_DEFINE && name.end <= end)
         string_list_add(&item.names, "%.*s", (int)(name.end - name.start),
@@ -147,9 +108,9 @@ static bool is_prose(const Finder *finder, Span before, Span token, int words)
            (*at == '.' && isspace((unsigned char)at[1])) ||
            (*at == ':' && at[1] == '\n' && finder->text[before.start] != ')') ||
            (line_end(finder, before.end) < token.start &&
-            is_one_of(finder, token, DEVICE_WORDS "template extern ") &&
+            scanner_is(finder->text, token, DEVICE_WORDS "template extern") &&
             !strchr(">)\"", finder->text[before.start]) &&
-            !is_one_of(finder, before, STARTERS "void "));
+            !scanner_is(finder->text, before, STARTERS "void"));
 }
 
 /* Reads up to the semicolon or the brace, and returns that. It is empty for prose. */
@@ -164,11 +125,11 @@ static Span read_head(const Finder *finder, Span token, Item *item)
     for (; depth > 0 || !strchr(";{", finder->text[token.start]) || !finder->text[token.start];
          before = token, token = after(finder, token)) {
         const char sign = finder->text[token.start];
-        words = is_name(finder, token) ? words + 1 : 0;
+        words = scanner_is_name(finder->text, token) ? words + 1 : 0;
         if (is_prose(finder, before, token, words) || token.start - item->span.start > LONGEST_HEAD)
             return (Span){0, 0};
         const bool is_outer = depth == 0 && angles == 0;
-        if (is_one_of(finder, token, " __global__ __device__ constexpr ") &&
+        if (scanner_is(finder->text, token, "__global__ __device__ constexpr") &&
             item->kind != ITEM_KERNEL)
             item->kind = finder->text[token.start + 2] == 'g' ? ITEM_KERNEL : ITEM_DEVICE_FUNCTION;
         if (!has_call && ((is_outer && strchr("([=,:", sign) && !item->value.start) ||
@@ -179,12 +140,12 @@ static Span read_head(const Finder *finder, Span token, Item *item)
         }
         if (is_outer && !has_call && strchr("=,", sign))
             item->value.start = sign == '=' ? token.end : 0;
-        name = is_outer && is_name(finder, token) ? token : name;
+        name = is_outer && scanner_is_name(finder->text, token) ? token : name;
         depth += (strchr("([", sign) != NULL) - (strchr(")]", sign) != NULL);
         angles += depth == 0 && !item->value.start && !has_call
                       ? (sign == '<') - (sign == '>' && angles > 0)
                       : 0;
-        if (is_one_of(finder, token, " operator "))
+        if (scanner_is(finder->text, token, "operator"))
             has_call = true;
     }
     if (!has_call && !item->value.start)
@@ -207,8 +168,9 @@ static size_t read_body(const Finder *finder, Span open, Item *item)
         if (strchr("{,", finder->text[token.start]))
             add_name(finder, item, after(finder, token));
     Span token = after(finder, close);
-    for (int i = 0; item->kind == ITEM_TYPE_OR_VALUE && i < 16 && finder->text[token.start] &&
-                    (is_name(finder, token) || strchr("*,[]()", finder->text[token.start]));
+    for (int i = 0;
+         item->kind == ITEM_TYPE_OR_VALUE && i < 16 && finder->text[token.start] &&
+         (scanner_is_name(finder->text, token) || strchr("*,[]()", finder->text[token.start]));
          i++, token = after(finder, token))
         add_name(finder, item, token);
     return finder->text[token.start] == ';' ? token.end : close.end;
@@ -219,8 +181,7 @@ static bool is_macro(const Finder *finder, Span token)
     for (const Item *item = finder->found.items;
          item && item < finder->found.items + finder->found.count; item++)
         if (item->kind == ITEM_DEFINE && item->names.count &&
-            strlen(item->names.items[0]) == token.end - token.start &&
-            util_starts(finder->text + token.start, item->names.items[0]))
+            scanner_is(finder->text, token, item->names.items[0]))
             return true;
     return false;
 }
@@ -233,16 +194,16 @@ static Span find_start(const Finder *finder, Span first)
     int words = 0;
     for (Span token = first; token.start < end && !strchr("{;", finder->text[token.start]);
          token = after(finder, token)) {
-        if (is_one_of(finder, token, words == 0 ? STARTERS : DEVICE_WORDS) ||
+        if (scanner_is(finder->text, token, words == 0 ? STARTERS : DEVICE_WORDS) ||
             (words == 0 && is_macro(finder, token)))
             return words > 2 ? token : start;
         if (finder->text[token.start] == '(')
-            return is_one_of(finder, first,
-                             " void int float double unsigned bool char long size_t ") &&
+            return scanner_is(finder->text, first,
+                              "void int float double unsigned bool char long size_t") &&
                            words < 5
                        ? first
                        : (Span){0, 0};
-        words += is_name(finder, token) ? 1 : 3;
+        words += scanner_is_name(finder->text, token) ? 1 : 3;
     }
     return (Span){0, 0};
 }
@@ -270,20 +231,20 @@ static size_t read_item(Finder *finder, Span first)
     }
     const Span start = find_start(finder, first);
     Item item = {start.end && is_macro(finder, start) ? ITEM_DEVICE_FUNCTION : ITEM_HOST_FUNCTION,
-                 start, .is_template = is_one_of(finder, start, " template ")};
+                 start, .is_template = scanner_is(finder->text, start, "template")};
     const Span stop = start.end ? read_head(finder, start, &item) : start;
     const bool has_body = stop.end && finder->text[stop.start] == '{';
-    const bool opens = has_body && (is_one_of(finder, start, " namespace ") ||
-                                    (is_one_of(finder, start, " extern ") &&
+    const bool opens = has_body && (scanner_is(finder->text, start, "namespace") ||
+                                    (scanner_is(finder->text, start, "extern") &&
                                      after(finder, after(finder, start)).start == stop.start));
     if (!stop.end || opens ||
-        (is_one_of(finder, start, " using ") &&
-         is_one_of(finder, after(finder, start), " namespace ")))
+        (scanner_is(finder->text, start, "using") &&
+         scanner_is(finder->text, after(finder, start), "namespace")))
         string_list_free(&item.names);
     if (!stop.end)
-        return start.end && start.start > first.start   ? start.end
-               : is_one_of(finder, start, DEVICE_WORDS) ? line_end(finder, start.start)
-                                                        : skip_line(finder, first);
+        return start.end && start.start > first.start          ? start.end
+               : scanner_is(finder->text, start, DEVICE_WORDS) ? line_end(finder, start.start)
+                                                               : skip_line(finder, first);
     item.kind = opens ? ITEM_FRAME : item.kind;
     finder->open_braces += opens;
     item.span.end = has_body && !opens ? read_body(finder, stop, &item) : stop.end;
@@ -293,8 +254,9 @@ static size_t read_item(Finder *finder, Span first)
 Items items_find(const char *text)
 {
     Finder finder = {text, .line = 1};
-    for (Span token = items_next_token(text, 0); token.end > token.start;)
-        token = items_next_token(text, (size_t)number_max(read_item(&finder, token), token.end));
+    for (Span token = scanner_next(LANGUAGE_C, text, 0); token.end > token.start;)
+        token = scanner_next(LANGUAGE_C, text,
+                             (size_t)number_max(read_item(&finder, token), token.end));
     return finder.found;
 }
 

@@ -271,6 +271,13 @@ test_a_launch_inside_a_string_of_python() {
     has 'fill<<<3, 256>>> at a.py:4' '+ void f(float *d, int n) { fill<<<(n + 256 - 1) / 256, 256>>>(d, n); }'
 }
 
+test_fix_rounds_up_a_floor_division_of_python() {
+    start
+    printf '%s\n' 'import cupy as cp' 'k = cp.RawKernel(r"""' "extern \"C\" $GUARDED" '""", "fill")' 'n = 1000' 'k((n // 256,), (256,), (a, n))' >a.py
+    script --gpu=t4 'simulate a.py' fix
+    has '+ k(((n + 256 - 1) // 256,), (256,), (a, n))'
+}
+
 test_what_a_kernel_alone_cannot_be_given() {
     start
     printf '%s\n' 'struct Row { float *cells; }; __global__ void k(Row *rows) { rows[threadIdx.x].cells[0] = 1; }' 'k<<<1, 32>>>(r);' >a.cu

@@ -297,6 +297,26 @@ TEST(limits_are_refused)
     expect_refusal("k<<<1, 1>>>();\n", "int a = 1; // and so on, and so on\n", 130000, "", "4 MiB");
 }
 
+static void expect_item(Language language, const char *list, int number, const char *expected)
+{
+    const Span item = scanner_item(language, list, (Span){0, strlen(list)}, number);
+    assert_int_equal(item.end - item.start, strlen(expected));
+    assert_memory_equal(list + item.start, expected, strlen(expected));
+}
+
+TEST(the_items_of_a_list)
+{
+    const char *list = " f(a, b) /* x, y */, t[1, 2] ,\")\", 1'024) + g(c, d)";
+    expect_item(LANGUAGE_C, list, 0, "f(a, b)");
+    expect_item(LANGUAGE_C, list, 1, "t[1, 2]");
+    expect_item(LANGUAGE_C, list, 2, "\")\"");
+    expect_item(LANGUAGE_C, list, 3, "1'024");
+    expect_item(LANGUAGE_C, list, 4, "");
+    expect_item(LANGUAGE_C, "n // 2, 3", 0, "n");
+    expect_item(LANGUAGE_PYTHON, "n // 2, 3", 0, "n // 2");
+    expect_item(LANGUAGE_C, "src/*.cu, it's", 1, "it's");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -307,6 +327,7 @@ int main(void)
         cmocka_unit_test(forms_of_compiler_output),
         cmocka_unit_test(what_editors_and_web_pages_do_changes_nothing),
         cmocka_unit_test(limits_are_refused),
+        cmocka_unit_test(the_items_of_a_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include "cuwhy/base/text.h"
 #include "cuwhy/model/launch.h"
 #include "cuwhy/parse/line.h"
+#include "cuwhy/read/scanner.h"
 
 /* An integer argument of the launch. */
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    bool is_python;
+    Language language;
     SettingId id;
     Span span;  /* of the expression; it is empty, at the place for one, if there is none */
     Span block; /* the block as the launch itself names it, or empty */
@@ -38,9 +39,7 @@ typedef enum {
 
 /* Writes what takes the expression's place. Returns false if this way does not apply. */
 bool rewrite_write(const Rewrite *rewrite, RewriteWay way, Text *edit);
-/* One item, from 0, of a list with commas. It is empty, at the list's end, if there is none. */
-Span rewrite_item(const char *text, Span list, int number);
 /* Writes the list with its first two items exchanged. */
-bool rewrite_swap(const char *text, Span list, Text *edit);
+bool rewrite_swap(Language language, const char *text, Span list, Text *edit);
 
 #endif

@@ -33,7 +33,5 @@ typedef struct {
 
 Items items_find(const char *text);
 void items_free(Items *items);
-/* The next word, sign or literal from `at` on, past blanks and comments. It is empty at the end. */
-Span items_next_token(const char *text, size_t at);
 
 #endif

@@ -1,73 +1,20 @@
-/*
- * Splits text into tokens. Prose may stand among the code, so a lone quote or bracket does no harm.
- */
+/* Lists the tokens of a text for the parser: joins signs into operators, and pairs the brackets. */
 #include "cuwhy/read/code/parser.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_name_part(char c)
+/* The scanner goes into a raw string, since a kernel may stand there. Host code does not. */
+static size_t raw_string_length(const char *at)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '$';
-}
-
-static size_t length_to(const char *text, size_t from, const char *ending)
-{
-    const char *end = strstr(text + from, ending);
-    return end ? (size_t)(end - text) + strlen(ending) : strlen(text);
-}
-
-static size_t joined_line_length(const char *at)
-{
-    size_t length = strcspn(at, "\n");
-    while (at[length] && at[length - 1] == '\\')
-        length += 1 + strcspn(at + length + 1, "\n");
-    return length;
-}
-
-static size_t comment_length(Language language, const char *at)
-{
-    if (language != LANGUAGE_C)
-        return *at != '#'                                   ? 0
-               : language == LANGUAGE_JULIA && at[1] == '=' ? length_to(at, 2, "=#")
-                                                            : strcspn(at, "\n");
-    if (at[0] != '/')
+    const size_t tag = strcspn(at + 2, "( \n");
+    Label ending;
+    util_format(ending.s, sizeof ending.s, ")%.*s\"", (int)tag, at + 2);
+    if (at[2 + tag] != '(' || tag > 16)
         return 0;
-    return at[1] == '/' ? joined_line_length(at) : at[1] == '*' ? length_to(at, 2, "*/") : 0;
-}
-
-static size_t string_length(Language language, const char *at)
-{
-    if (language == LANGUAGE_C && at[0] == 'R' && at[1] == '"') {
-        const size_t tag = strcspn(at + 2, "( \n");
-        Label ending;
-        util_format(ending.s, sizeof ending.s, ")%.*s\"", (int)tag, at + 2);
-        return at[2 + tag] == '(' && tag <= 16 ? length_to(at, 2 + tag, ending.s) : 0;
-    }
-    if (*at != '"' && *at != '\'')
-        return 0;
-    if (language != LANGUAGE_C && at[1] == at[0] && at[2] == at[0])
-        return length_to(at, 3, *at == '"' ? "\"\"\"" : "'''");
-    const size_t longest = *at == '\'' && language != LANGUAGE_PYTHON ? 6 : 4096;
-    for (size_t length = 1; at[length] && at[length] != '\n' && length < longest; length++) {
-        if (at[length] == *at)
-            return length + 1;
-        length += at[length] == '\\' && at[length + 1];
-    }
-    return 0;
-}
-
-static size_t number_length(const char *at)
-{
-    const bool hex = at[0] == '0' && tolower((unsigned char)at[1]) == 'x';
-    size_t length = 1;
-    while (is_name_part(at[length]) || at[length] == '.' ||
-           (at[length] == '\'' && isxdigit((unsigned char)at[length + 1])) ||
-           ((at[length] == '+' || at[length] == '-') && !hex &&
-            tolower((unsigned char)at[length - 1]) == 'e'))
-        length++;
-    return length;
+    const char *end = util_after(at + 2 + tag, ending.s);
+    return end ? (size_t)(end - at) : strlen(at);
 }
 
 /* Editors turn <<< into << <. */
@@ -89,25 +36,18 @@ static size_t read_token(Language language, const char *at, Token *token)
                                         ">=",  "==",  "!=",  "&&",  "||",  "++", "--", "+=",
                                         "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", "->",
                                         "::",  "//",  "##",  ":=",  "÷"};
-    size_t length = string_length(language, at);
+    const size_t raw = language == LANGUAGE_C && util_starts(at, "R\"") ? raw_string_length(at) : 0;
+    TokenKind kind = TOKEN_STRING;
+    size_t length = raw ? raw : scanner_token(language, at, &kind);
     token->text = at;
-    token->kind = TOKEN_SIGN;
-    if (length) {
-        token->kind = TOKEN_STRING;
-    } else if (isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1]))) {
-        token->kind = TOKEN_NUMBER;
-        length = number_length(at);
-    } else if (is_name_part(*at)) {
-        token->kind = TOKEN_NAME;
-        while (is_name_part(at[length]) ||
-               (language == LANGUAGE_JULIA && at[length] == '!' && at[length + 1] != '='))
-            length++;
-    } else if (language == LANGUAGE_C && (*at == '<' || *at == '>') && chevron_length(at) &&
-               !util_starts(at, ">>>>(")) {
+    token->kind = (uint8_t)kind;
+    if (language == LANGUAGE_C && (*at == '<' || *at == '>') && chevron_length(at) &&
+        !util_starts(at, ">>>>(")) {
         token->text = *at == '<' ? "<<<" : ">>>";
         token->length = 3;
         return chevron_length(at);
-    } else {
+    }
+    if (kind == TOKEN_SIGN) {
         length = language != LANGUAGE_C && at[0] == '*' && at[1] == '*' ? 2 : 1;
         for (size_t i = 0;
              i < COUNT_OF(signs) && !strchr("(),;[]{}", *at) && !util_starts(at, ">>>>("); i++)
@@ -129,7 +69,7 @@ void lexer_read(Parser *parser, const char *text, int file, Tokens *tokens)
     const char *line_start = text;
     Token token = {.line = 1, .file = (uint16_t)file, .starts_line = true};
     for (const char *at = text; *at && !parser->failed;) {
-        size_t length = comment_length(parser->language, at);
+        size_t length = scanner_comment(parser->language, at);
         const bool joined = at[0] == '\\' && at[1] == '\n';
         if (length) {
             record_inert(parser, file, (size_t)(at - text), length);

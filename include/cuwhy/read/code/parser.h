@@ -7,8 +7,6 @@
 #include "cuwhy/read/code/evaluator.h"
 #include "cuwhy/read/code/source.h"
 
-typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_STRING, TOKEN_SIGN } TokenKind;
-
 typedef struct {
     const char *text;
     uint32_t length;

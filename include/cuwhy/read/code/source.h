@@ -9,6 +9,7 @@
 #include "cuwhy/base/text.h"
 #include "cuwhy/model/kernel.h"
 #include "cuwhy/read/code/term.h"
+#include "cuwhy/read/scanner.h"
 
 enum {
     SOURCE_BYTE_LIMIT = 4 << 20,
@@ -16,8 +17,6 @@ enum {
     SOURCE_TOKEN_LIMIT = 2000000, /* after macros are expanded; a longer text may have one a byte */
     SOURCE_LAUNCH_LIMIT = 200000,
 };
-
-typedef enum { LANGUAGE_C, LANGUAGE_PYTHON, LANGUAGE_JULIA } Language;
 
 typedef enum {
     FRAMEWORK_CUDA,
