@@ -240,9 +240,9 @@ test_records_that_slurm_has_cut() {
     use_worker eight gpu
     cuwhy --json doctor
     for i in {1..300}; do
-        jq -c --arg host "$(printf 'n%d-%*s' "$i" $((i + (3072 - ${#out} + 1024 - 150) % 1024)) x)" --arg tag "$(printf %08x $((i * 2654435761 % 4294967296)))" --argjson i "$i" \
-            '.host = $host | .tag = $tag | .gpus[].tag = $tag | .gpus[7].ok = ($i != 7)' <<<"$out"
-    done | sed 's/":/": /g; s/,"/, "/g' >records
+        printf '{"i": %d, "host": "n%d-%*s", "tag": "%08x"}\n' "$i" "$i" $((i + (3072 - ${#out} + 1024 - 150) % 1024)) x $((i * 2654435761 % 4294967296))
+    done | jq -c --argjson record "$out" '. as {$i, $host, $tag} | $record | .host = $host | .tag = $tag | .gpus[].tag = $tag | .gpus[7].ok = ($i != 7)' |
+        sed 's/":/": /g; s/,"/, "/g' >records
     for label in 0 1; do
         cuwhy --json doctor merge - < <(cut_and_mix "$label" <records)
         [[ $(jq -c '[.records, .unreadable, ([.hosts[].gpus] | add), [.hosts[] | select(.marks != []) | .host[0:3]]]' <<<"$out") == '[300,0,2400,["n7-"]]' ]] ||
