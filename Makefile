@@ -141,8 +141,11 @@ $(BUILD)/tests/compare: $(call objects_of,tests/compat/compare.c)
 	@mkdir -p $(@D)
 	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
 
+# The longest start first, so that none of them runs alone at the end.
+LONG_TESTS = $(wildcard $(patsubst %,tests/cli/%.sh,simulate* kernel* cache lessons manual install grade compatibility))
+
 test: all $(UNIT_TESTS) $(addprefix $(BUILD)/tests/,pretend monkey compare host-program $(if $(CUPTI_HEADER),scripted))
-	@BUILD='$(BUILD)' tests/run tests/screen/*.sh tests/cli/*.sh $(UNIT_TESTS)
+	@BUILD='$(BUILD)' tests/run $(LONG_TESTS) $(filter-out $(LONG_TESTS),$(wildcard tests/screen/*.sh tests/cli/*.sh)) $(UNIT_TESTS)
 
 test-gpu: all $(TRACED)
 	@BUILD='$(BUILD)' JOBS=1 tests/run tests/gpu/*.sh
@@ -161,7 +164,7 @@ stress:
 
 bench: all $(BUILD)/bench
 	@$(BUILD)/bench $(BUILD)/cuwhy; missed=$$?; \
-	    for part in read simulate grade; do BUILD='$(BUILD)' tests/bench/$$part.sh || missed=1; done; exit $$missed
+	    for part in read simulate cache grade; do BUILD='$(BUILD)' tests/bench/$$part.sh || missed=1; done; exit $$missed
 
 bench-gpu: all $(TRACED) $(if $(CUPTI_HEADER),$(BUILD)/tests/empty-callbacks.so)
 	@BUILD='$(BUILD)' tests/bench/gpu.sh

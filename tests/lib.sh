@@ -1,13 +1,14 @@
 # shellcheck shell=bash
 # What the shell tests share. A test is a function named test_*; each runs in a folder and a home
 # of its own, with no GPU in sight unless its file sets WANTS_GPU. ONLY=PATTERN picks some of them.
+# They share one cache of compilations: that of tests/run, or else one for the file.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CUWHY=$(cd "$ROOT" && cd "${BUILD:-build}" && pwd)/cuwhy
 export PRETEND=${CUWHY%/*}/tests/pretend
 SKIPPED=77
 export LC_ALL=C.UTF-8
-unset NO_COLOR CUWHY_WORKER CUWHY_TRACER CUWHY_PATIENCE XDG_STATE_HOME TMUX
+unset NO_COLOR CUWHY_WORKER CUWHY_TRACER CUWHY_PATIENCE CUWHY_CACHE_MB XDG_STATE_HOME XDG_CACHE_HOME TMUX
 [[ ${WANTS_GPU-} ]] || export CUDA_VISIBLE_DEVICES=
 
 fail() {
@@ -111,13 +112,14 @@ end_processes_of() {
 }
 
 run_tests() {
-    local number=0 name folder report
+    local number=0 name folder report own_cache
+    own_cache=$(mktemp -d)
     for name in $(compgen -A function test_ | grep -e "${ONLY-}"); do
         folder=$(mktemp -d)
         report=$(
             exec 2>&1
             set -e
-            export HOME=$folder
+            export HOME=$folder XDG_CACHE_HOME=${TEST_CACHE:-$own_cache}
             cd "$folder"
             "$name"
         )
@@ -129,4 +131,5 @@ run_tests() {
         end_processes_of "$folder"
         rm -rf "$folder"
     done
+    rm -rf "$own_cache"
 }

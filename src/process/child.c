@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -30,12 +31,12 @@ bool child_ignores(int signal)
 }
 
 /* execvp() would search too, but it hands a file that is no program to a shell. */
-bool child_find_program(const char *name, char path[PATH_MAX])
+static void find_program(const char *name, char path[PATH_MAX])
 {
     const char *folders = getenv("PATH");
     util_copy(path, PATH_MAX, strchr(name, '/') ? name : "");
     if (*path)
-        return access(path, X_OK) == 0;
+        return;
     for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
         const int length = (int)strcspn(at, ":");
         char candidate[PATH_MAX];
@@ -45,11 +46,11 @@ bool child_find_program(const char *name, char path[PATH_MAX])
             /* One that may not be executed is kept, so that the error says so. */
             util_copy(path, PATH_MAX, candidate);
             if (access(path, X_OK) == 0)
-                return true;
+                return;
         }
         at += length;
         if (!*at)
-            return false;
+            return;
     }
 }
 
@@ -83,20 +84,25 @@ static void take_streams(ChildStreams streams, int pipe_end)
     close(null);
 }
 
-static _Noreturn void become(const ChildPlan *plan, int failure_fd)
+int child_execute(const char *const *words)
 {
     char path[PATH_MAX];
+    find_program(words[0], path);
+    execv(path, (char *const *)words);
+    return errno;
+}
+
+static _Noreturn void become(const ChildPlan *plan, int failure_fd)
+{
+    for (size_t i = 0; i < plan->variable_count; i++)
+        if (plan->variables[i].length > 0)
+            putenv(plan->variables[i].data);
     if (plan->function) {
         close(failure_fd);
         plan->function(plan->context);
         _exit(0);
     }
-    for (size_t i = 0; i < plan->variable_count; i++)
-        if (plan->variables[i].length > 0)
-            putenv(plan->variables[i].data);
-    child_find_program(plan->words[0], path);
-    execv(path, (char *const *)plan->words);
-    const int error = errno;
+    const int error = child_execute(plan->words);
     _exit(write(failure_fd, &error, sizeof error) > 0 ? 127 : 1);
 }
 

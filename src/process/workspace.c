@@ -4,6 +4,8 @@
  */
 #include "cuwhy/process/workspace.h"
 
+#include "cuwhy/process/cache.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <ftw.h>
@@ -133,50 +135,76 @@ static void collect(Workspace *workspace, int fd, Text *output)
     }
 }
 
-static Child start_tool(const Workspace *workspace, const StringList *words, Text *output)
+typedef struct {
+    CachedRun run;
+    bool is_cached;
+} Tool;
+
+/* The cache works in the child, so that a slow file system cannot block the screen. */
+static void run_tool(void *context)
 {
-    Child tool = {0};
-    text_cut(output, 0);
+    const Tool *tool = context;
+    bool succeeded = false;
+    /* A limit on the size of files may spoil an entry, but not the build. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (!tool->is_cached || !cache_run(&tool->run, &succeeded)) {
+        signal(SIGXFSZ, SIG_DFL);
+        const int error = child_execute(tool->run.words);
+        dprintf(STDOUT_FILENO, "cannot start %s: %s\n", tool->run.words[0], strerror(error));
+    }
+    _exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+static Child start_tool(const Workspace *workspace, const StringList *words, const char *result,
+                        bool is_cached)
+{
+    Child child = {0};
     if (workspace->cancelled)
-        return tool;
+        return child;
     Text variables[2] = {0};
     text_format(&variables[0], "TMPDIR=%s", workspace->folder);
     text_add(&variables[1], "LC_ALL=C");
     const char **arguments = util_zeroed(words->count + 1, sizeof *arguments);
     memcpy((void *)arguments, (void *)words->items, words->count * sizeof *arguments);
-    const int error =
-        child_start(&tool, &(ChildPlan){arguments, .streams = {CHILD_NULL, CHILD_PIPE, CHILD_PIPE},
-                                        .group = workspace->cleaner.pid, .variables = variables,
-                                        .variable_count = COUNT_OF(variables)});
-    if (error)
-        text_format(output, "cannot start %s: %s\n", words->items[0], strerror(error));
+    const WorkspacePath path = workspace_path(workspace, result ? result : "");
+    Tool tool = {{arguments, workspace->folder, result ? path.s : NULL}, is_cached};
+    child_start(&child, &(ChildPlan){.function = run_tool,
+                                     .context = &tool,
+                                     .streams = {CHILD_NULL, CHILD_PIPE, CHILD_PIPE},
+                                     .group = workspace->cleaner.pid,
+                                     .variables = variables,
+                                     .variable_count = COUNT_OF(variables)});
     free((void *)arguments);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         text_free(&variables[i]);
-    return tool;
+    return child;
 }
 
-static bool finish_tool(Workspace *workspace, Child tool, Text *output)
+bool workspace_finish(Workspace *workspace, Child tool, Text *output)
 {
-    if (!tool.pid)
+    text_cut(output, 0);
+    if (!tool.pid) {
+        text_add(output, workspace->cancelled ? "" : "cannot start a process\n");
         return false;
+    }
     collect(workspace, tool.fd, output);
     child_wait(&tool, NULL, workspace->cancelled ? 0 : INFINITY);
     return child_stop(&tool) == 0;
 }
 
-bool workspace_run(Workspace *workspace, const StringList *words, Text *output)
+Child workspace_start_compiling(const Workspace *workspace, const StringList *words,
+                                const char *result)
 {
-    return finish_tool(workspace, start_tool(workspace, words, output), output);
+    return start_tool(workspace, words, result, true);
 }
 
-bool workspace_run_beside(Workspace *workspace, const StringList *words, bool (*work)(void *),
-                          void *context)
+bool workspace_compile(Workspace *workspace, const StringList *words, const char *result,
+                       Text *output)
 {
-    Text output = {0};
-    const Child tool = start_tool(workspace, words, &output);
-    const bool has_worked = work(context);
-    finish_tool(workspace, tool, &output);
-    text_free(&output);
-    return has_worked;
+    return workspace_finish(workspace, start_tool(workspace, words, result, true), output);
+}
+
+bool workspace_run(Workspace *workspace, const StringList *words, Text *output)
+{
+    return workspace_finish(workspace, start_tool(workspace, words, NULL, false), output);
 }

@@ -95,6 +95,9 @@ void build_start_command(const Build *build, StringList *words)
     string_list_add(words, "%s", build->toolkit->nvcc);
     string_list_add(words, "-Wno-deprecated-gpu-targets");
     string_list_add(words, "-L%s", build->workspace->folder);
+    /* gcc would resolve the path of each system header, and the cache would observe every step. */
+    if (build->toolkit->uses_gcc && !build->flags->may_choose_compiler)
+        string_list_add(words, "-Xcompiler=-fno-canonical-system-headers");
     for (size_t i = 0; i < build->flags->words.count; i++)
         string_list_add(words, "%s", build->flags->words.items[i]);
 }
@@ -112,11 +115,12 @@ static bool compile(Building *building, Arch arch)
     string_list_add(&words, "-Xfatbin=-compress=false");
     string_list_add(&words, "-cudart=shared");
     string_list_add(&words, "-Xlinker=-rpath=%s", build->workspace->folder);
-
+    /* The cache has to find the workspace's path in the line tables. */
+    string_list_add(&words, "-Xlinker=--compress-debug-sections=none");
     string_list_add(&words, "--output-file=%s", workspace_path(build->workspace, BUILT_PROGRAM).s);
     for (size_t i = 0; i < building->inputs.count; i++)
         string_list_add(&words, "%s", building->inputs.items[i]);
-    const bool built = workspace_run(build->workspace, &words, &build->messages);
+    const bool built = workspace_compile(build->workspace, &words, BUILT_PROGRAM, &build->messages);
     string_list_free(&words);
     return built;
 }
@@ -172,8 +176,9 @@ bool build_measure(Build *build, const char *ptx, Arch arch, CompilerOutput *out
     string_list_add(&words, "--output-file=%s",
                     workspace_path(build->workspace, BUILT_MACHINE_CODE).s);
     string_list_add(&words, "%s", workspace_path(build->workspace, "module.ptx").s);
-    const bool compiled = workspace_run(build->workspace, &words, &build->messages) ||
-                          strstr(text_string(&build->messages), "too much shared data");
+    const bool compiled =
+        workspace_compile(build->workspace, &words, BUILT_MACHINE_CODE, &build->messages) ||
+        strstr(text_string(&build->messages), "too much shared data");
     string_list_free(&words);
     char *rest = build->messages.data;
     for (const char *line; compiled && (line = strsep(&rest, "\n")) != NULL;)
@@ -284,7 +289,8 @@ bool build_for_gpu(Build *build, Problem *problem)
         string_list_add(&words, "%s", building.inputs.items[i]);
     for (size_t i = 0; i < build->flags->libraries.count; i++)
         string_list_add(&words, "%s", build->flags->libraries.items[i]);
-    const bool built = ready && workspace_run(build->workspace, &words, &build->messages);
+    const bool built =
+        ready && workspace_compile(build->workspace, &words, BUILT_PROGRAM, &build->messages);
     string_list_free(&words);
     string_list_free(&building.inputs);
     return built;

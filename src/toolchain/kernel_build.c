@@ -24,6 +24,7 @@ typedef struct {
     Build build;
     Arch ptx_arch, machine_arch;
     Text debug_ptx;
+    StringList undefined;
 } Compiling;
 
 static void read_result(const Compiling *compiling, const char *name, Text *text)
@@ -69,11 +70,11 @@ static bool measure(Compiling *compiling, const char *ptx)
     return measured;
 }
 
-static bool compile_optimised(void *context)
+static bool compile_optimised(Compiling *compiling)
 {
-    Compiling *compiling = context;
     StringList words = command_for(compiling, "-lineinfo", "kernel.ptx");
-    const bool made = workspace_run(&compiling->workspace, &words, &compiling->build.messages);
+    const bool made =
+        workspace_compile(&compiling->workspace, &words, "kernel.ptx", &compiling->build.messages);
     string_list_free(&words);
     read_result(compiling, "kernel.ptx", &compiling->compiled->ptx);
     return made && measure(compiling, text_string(&compiling->compiled->ptx));
@@ -81,17 +82,21 @@ static bool compile_optimised(void *context)
 
 static bool compile_once(Compiling *compiling)
 {
+    Workspace *workspace = &compiling->workspace;
     Text source = {0};
+    Text unused = {0};
     StringList words = command_for(compiling, "-G", "debug.ptx");
     if (compiling->order->is_verbatim)
         text_add(&source, compiling->order->code->original);
     else
         device_code_write(compiling->order->code, &compiling->order->recipe, &source);
-    const bool made =
-        workspace_write(&compiling->workspace, SOURCE_FILE, source.data, compiling->problem) &&
-        (compiling->order->skips_types
-             ? compile_optimised(compiling)
-             : workspace_run_beside(&compiling->workspace, &words, compile_optimised, compiling));
+    bool made = workspace_write(workspace, SOURCE_FILE, source.data, compiling->problem);
+    const Child typing = made && !compiling->order->skips_types
+                             ? workspace_start_compiling(workspace, &words, "debug.ptx")
+                             : (Child){0};
+    made = made && compile_optimised(compiling);
+    workspace_finish(workspace, typing, &unused);
+    text_free(&unused);
     read_result(compiling, "debug.ptx", &compiling->debug_ptx);
     string_list_free(&words);
     text_free(&source);
@@ -181,11 +186,11 @@ static bool compile_source(Compiling *compiling, Arch wanted)
         else if (order->is_verbatim ||
                  !device_code_revise(order->code, &order->recipe,
                                      text_string(&compiling->build.messages), compiled->source_path,
-                                     &compiled->undefined))
+                                     &compiling->undefined))
             break;
     }
     if (!compiling->problem->message[0])
-        name_what_lacks(compiling, &compiled->undefined);
+        name_what_lacks(compiling, &compiling->undefined);
     return false;
 }
 
@@ -290,34 +295,9 @@ static CompileStatus compile(Compiling *compiling)
                : COMPILE_REFUSED;
 }
 
-/* It is empty if a header of the user's may have changed. */
-static void write_key(const KernelOrder *order, const StringList *undefined, Text *key)
-{
-    const Recipe first = {order->recipe.kernel, order->recipe.instance, order->recipe.names,
-                          .since = order->recipe.since};
-    text_format(key, "%d %s %s %s\n%s", order->cc, order->flags, order->file,
-                kernel_title(order->wanted), order->code->original);
-    device_code_write(order->code, &first, key);
-    for (size_t i = 0; i < undefined->count; i++) {
-        const Name *let =
-            names_find_any(first.names, undefined->items[i], strlen(undefined->items[i]));
-        text_format(key, " %s", let ? number_text(let->serial).s : "");
-        text_format(key, " %s", let ? number_text(let->value).s : "");
-    }
-    if (order->skips_types || strstr(key->data, "#include \"") || strstr(order->flags, "-I") ||
-        strstr(order->flags, "-include"))
-        text_cut(key, 0);
-}
-
 CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem *problem)
 {
     Compiling compiling = {compiled, order, problem, .workspace = {0}};
-    Text key = {0};
-    write_key(order, &compiled->undefined, &key);
-    const bool is_same = key.length && strcmp(key.data, text_string(&compiled->key)) == 0;
-    text_free(&key);
-    if (is_same)
-        return COMPILE_DONE;
     compiled_kernel_free(compiled);
     CompileStatus status = nvcc_flags_read(&compiling.flags, order->flags, NOWHERE, problem)
                                ? compile(&compiling)
@@ -331,12 +311,11 @@ CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem
         problem_set(problem, NOWHERE, "the build was stopped");
         status = COMPILE_CANCELLED;
     }
-    if (status == COMPILE_DONE)
-        write_key(order, &compiled->undefined, &compiled->key);
     workspace_close(&compiling.workspace);
     nvcc_flags_free(&compiling.flags);
     text_free(&compiling.build.messages);
     text_free(&compiling.debug_ptx);
+    string_list_free(&compiling.undefined);
     recipe_free(&order->recipe);
     return status;
 }
@@ -345,11 +324,9 @@ void compiled_kernel_free(CompiledKernel *compiled)
 {
     text_free(&compiled->ptx);
     text_free(&compiled->image);
-    text_free(&compiled->key);
     free(compiled->source_path);
     kernel_list_free(&compiled->kernels);
     signature_free(&compiled->signature);
     string_list_free(&compiled->notes);
-    string_list_free(&compiled->undefined);
     *compiled = (CompiledKernel){.kernel = NULL};
 }

@@ -118,7 +118,8 @@ static void sort_words(NvccFlags *flags, const StringList *words, Span span, Pro
             if (util_starts(word, "-l") && !is_option(word, "-lto -lineinfo"))
                 string_list_add(&flags->libraries, "%s", word);
         } else {
-
+            flags->may_choose_compiler |=
+                is_option(word, "-ccbin --compiler-bindir -optf --options-file");
             flags->is_debug |= is_option(word, "-G --device-debug");
             string_list_add(&flags->words, "%s",
                             is_option(word, "-dc --device-c") ? "-rdc=true" : word);

@@ -26,7 +26,7 @@ static bool ask(Workspace *workspace, const char *nvcc, const char *const *quest
     string_list_add(&words, "%s", nvcc);
     for (; *question; question++)
         string_list_add(&words, "%s", *question);
-    const bool answered = workspace_run(workspace, &words, answer);
+    const bool answered = workspace_compile(workspace, &words, NULL, answer);
     string_list_free(&words);
     return answered;
 }
@@ -57,6 +57,13 @@ static int find_runtime(Toolkit *toolkit)
     return version / 1000;
 }
 
+static bool names_gcc(const char *dry_run)
+{
+    return !strstr(dry_run, "--clang") &&
+           (strstr(dry_run, "gcc -D__CUDA_ARCH") || strstr(dry_run, "g++ -D__CUDA_ARCH") ||
+            strstr(dry_run, "-gnu-c++ -D__CUDA_ARCH"));
+}
+
 static bool read_dry_run(Toolkit *toolkit, Workspace *workspace, Text *answer)
 {
     ask(workspace, toolkit->nvcc, (const char *[]){"--dryrun", "-x", "cu", "-c", "/dev/null", NULL},
@@ -69,6 +76,7 @@ static bool read_dry_run(Toolkit *toolkit, Workspace *workspace, Text *answer)
             : "";
     toolkit->major = number_after(text_string(answer), "__CUDACC_VER_MAJOR__=");
     toolkit->minor = number_after(text_string(answer), "__CUDACC_VER_MINOR__=");
+    toolkit->uses_gcc = names_gcc(text_string(answer));
     return toolkit->major > 0;
 }
 

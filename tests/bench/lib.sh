@@ -4,6 +4,7 @@ set -eu
 CUWHY=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && realpath "${BUILD:-build}/cuwhy")
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
+export XDG_CACHE_HOME=$folder/cache
 missed=0
 PATH=$PATH:/usr/local/cuda/bin
 

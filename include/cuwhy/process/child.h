@@ -4,7 +4,6 @@
 
 #include "cuwhy/base/text.h"
 
-#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -39,7 +38,7 @@ typedef struct {
     ChildStreams streams;
     ChildKind kind;
     pid_t group;           /* the process group that it joins; with 0 it leads a new one */
-    const Text *variables; /* NAME=VALUE; those that are not empty join a program's environment */
+    const Text *variables; /* NAME=VALUE; those that are not empty join its environment */
     size_t variable_count;
 } ChildPlan;
 
@@ -56,11 +55,11 @@ void child_note_signals(void);
 /* Whether cuwhy was started with this signal ignored. */
 bool child_ignores(int signal);
 
-/* The file that a program's name stands for, by PATH. Returns false if there is none. */
-bool child_find_program(const char *name, char path[PATH_MAX]);
-
 /* Returns errno, also if the program cannot be executed. */
 int child_start(Child *child, const ChildPlan *plan);
+
+/* Turns a child that runs a function into a program. Returns errno if it cannot. */
+int child_execute(const char *const *words);
 
 typedef enum { CHILD_ENDED, CHILD_LATE, CHILD_CANCELLED } ChildWait;
 

@@ -38,9 +38,17 @@ bool workspace_write(const Workspace *workspace, const char *name, const char *t
  * succeeded. */
 bool workspace_run(Workspace *workspace, const StringList *words, Text *output);
 
-/* Runs a tool, whose output is dropped, while `work` is done. Returns what that returns. */
-bool workspace_run_beside(Workspace *workspace, const StringList *words, bool (*work)(void *),
-                          void *context);
+/*
+ * The same through the cache of compilations. `result` names the one file that the tool makes in
+ * the workspace, or is NULL. Each file there that it reads has to be one of the words.
+ */
+bool workspace_compile(Workspace *workspace, const StringList *words, const char *result,
+                       Text *output);
+
+/* Its two halves, between which other tools may run. */
+Child workspace_start_compiling(const Workspace *workspace, const StringList *words,
+                                const char *result);
+bool workspace_finish(Workspace *workspace, Child tool, Text *output);
 
 /* Whether no shell would give any character of this text a meaning. `also` is allowed too. */
 bool workspace_is_plain(const char *text, const char *also);

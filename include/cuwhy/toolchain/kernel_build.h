@@ -19,10 +19,6 @@ typedef struct {
     uint32_t max_threads;
     bool knows_registers;
     StringList notes;
-
-    /* To tell whether it is still the one that is wanted. */
-    Text key;
-    StringList undefined;
 } CompiledKernel;
 
 typedef struct {
@@ -42,7 +38,7 @@ typedef struct {
 
 typedef enum { COMPILE_DONE, COMPILE_REFUSED, COMPILE_UNABLE, COMPILE_CANCELLED } CompileStatus;
 
-/* Replaces `compiled`, unless it is already what is ordered. Any failure sets the problem. */
+/* Replaces `compiled`. Any failure sets the problem. */
 CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem *problem);
 void compiled_kernel_free(CompiledKernel *compiled);
 

@@ -8,11 +8,11 @@
 
 /* A zeroed NvccFlags has none. */
 typedef struct {
-    StringList words;     /* those that are passed on */
-    ArchList arches;      /* that -arch, -code and -gencode ask for */
-    StringList libraries; /* NVIDIA's, which only a real GPU can use */
-    bool is_debug;        /* -G */
-
+    StringList words;         /* those that are passed on */
+    ArchList arches;          /* that -arch, -code and -gencode ask for */
+    StringList libraries;     /* NVIDIA's, which only a real GPU can use */
+    bool is_debug;            /* -G */
+    bool may_choose_compiler; /* for the host's code */
 } NvccFlags;
 
 /* Adds the flags in a text, which blanks part and quotes join. A problem points at `span`. */

@@ -9,6 +9,7 @@ typedef struct {
     const char *headers; /* their folder, interned */
     const char *targets; /* as `nvcc --list-gpu-code` prints them, interned */
     int major, minor;
+    bool uses_gcc; /* for the host's code, unless a flag says otherwise */
     char runtime[PATH_MAX];
     int runtime_major; /* 0 if there is no stand-in */
 } Toolkit;
