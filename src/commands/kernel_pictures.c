@@ -1,11 +1,11 @@
-/* map and thread, for the user's kernel. Each simulates the launch again, and watches one thing. */
+/* map and thread, for the user's kernel. pictures.c computes its answers from the launch alone,
+ * while each of these simulates the kernel again and watches one thing. */
 #include "cuwhy/commands/kernel_commands.h"
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/commands/pictures.h"
 #include "cuwhy/commands/user_kernel.h"
 #include "cuwhy/parse/expr.h"
-#include "cuwhy/report/access_map.h"
 #include "cuwhy/report/kernel.h"
 #include "cuwhy/session/output.h"
 
@@ -79,16 +79,6 @@ static Status with_watch(Call *call, Status (*work)(Watching *watching))
     return status == STATUS_FINE && call->problem.message[0] ? STATUS_NOT_UNDERSTOOD : status;
 }
 
-static json_t *json_of_map(Session *session, const MapView *view)
-{
-    Text text = {0};
-    access_map_write(&session->doc, &session->accesses, view, session->frontend.width, MAP_ROWS);
-    output_take(session, &text);
-    json_t *json = access_map_json(&session->accesses, text.data);
-    text_free(&text);
-    return json;
-}
-
 static Status show_map(Watching *watching)
 {
     Call *call = watching->kernel.call;
@@ -103,7 +93,7 @@ static Status show_map(Watching *watching)
         return STATUS_FINE;
     const InputValue *buffer = watching->buffer;
     AccessMap *map = &session->accesses;
-    MapView view = {0};
+    watch_free(map->watch);
     *map = (AccessMap){
         watching->watch, buffer->input->name,
         buffer->origin ? (int64_t)((buffer->bytes - buffer->start) / buffer->input->element.bytes)
@@ -115,15 +105,10 @@ static Status show_map(Watching *watching)
     access_map_lay_out(map, 0, WRAPPED_ROWS);
     if (has_size && !map->has_rows)
         access_map_lay_out(map, (int64_t)number_min(launch_pitch(launch), INT32_MAX), WRAPPED_ROWS);
-    access_map_interesting(map, view.at);
     simulated->buffer = map->name;
     simulated->width = map->has_rows ? map->width : 0;
-    session->request = REQUEST_MAP;
-    memcpy(session->map_at, view.at, sizeof view.at);
-    doc_clear(&session->picture);
-    access_map_write(&session->picture, map, &view, PICTURE_WIDTH, PICTURE_ROWS);
-    SHOW(session, access_map_write(&session->doc, map, &view, session->frontend.width, MAP_ROWS),
-         pictures_json(call, "map", json_of_map(session, &view)));
+    const MapView view = map_of_accesses(map);
+    pictures_show_map(call, &view);
     return STATUS_FINE;
 }
 

@@ -11,8 +11,8 @@
 #include "cuwhy/learn/orders.h"
 #include "cuwhy/model/fillers.h"
 #include "cuwhy/process/program.h"
-#include "cuwhy/report/access_map.h"
 #include "cuwhy/report/lesson.h"
+#include "cuwhy/report/map.h"
 #include "cuwhy/report/simulation.h"
 #include "cuwhy/session/output.h"
 #include "cuwhy/simulation/exercise_run.h"
@@ -96,7 +96,6 @@ static void show_evidence(Session *session, ExerciseRun *run)
     enum { ROWS = 10, MESSAGE_LINES = 4 };
     Doc *doc = &session->doc;
     AccessMap map = {.watch = NULL};
-    MapView view = {0};
     const bool has_map = run->failed_case && exercise_map(run, &map);
     const char *messages = text_string(&run->messages);
     size_t shown = 0;
@@ -108,11 +107,11 @@ static void show_evidence(Session *session, ExerciseRun *run)
         doc_put(doc, STYLE_PLAIN, "Simulated with %s\n", run->failed_case);
 
     if (has_map) {
-        access_map_interesting(&map, view.at);
+        const MapView view = map_of_accesses(&map);
         doc_text(doc, STYLE_PLAIN, "\n");
-        access_map_write(doc, &map, &view, session->frontend.width, ROWS);
+        map_write(doc, &view, session->frontend.width, ROWS);
         doc_clear(&session->picture);
-        access_map_write(&session->picture, &map, &view, PICTURE_WIDTH, PICTURE_ROWS);
+        map_write(&session->picture, &view, PICTURE_WIDTH, PICTURE_ROWS);
     }
     if (run->finding)
         simulation_write_finding(doc, run->finding);

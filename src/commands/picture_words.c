@@ -3,6 +3,7 @@
 
 #include "cuwhy/commands/table.h"
 #include "cuwhy/parse/expr.h"
+#include "cuwhy/report/access_map.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/session/output.h"
 
@@ -11,6 +12,30 @@ json_t *pictures_json(const Call *call, const char *key, json_t *member)
     Judgement judgement;
     judgement_make(&judgement, &call->session->state.target.gpu, &call->session->state.launch);
     return report_json_with(report_json_check(call->command->name, &judgement), key, member);
+}
+
+static json_t *json_of_map(Session *session, const MapView *view)
+{
+    Text text = {0};
+    map_write(&session->doc, view, session->frontend.width, MAP_ROWS);
+    output_take(session, &text);
+    json_t *json = json_pack("{so so}", "layer", report_json_count(view->at[2]), "text",
+                             report_json_text(text.data));
+    if (view->accesses)
+        json_object_update_new(json, access_map_json(view->accesses));
+    text_free(&text);
+    return json;
+}
+
+void pictures_show_map(Call *call, const MapView *view)
+{
+    Session *session = call->session;
+    session->request = REQUEST_MAP;
+    session->map = *view;
+    doc_clear(&session->picture);
+    map_write(&session->picture, view, PICTURE_WIDTH, PICTURE_ROWS);
+    SHOW(session, map_write(&session->doc, view, session->frontend.width, MAP_ROWS),
+         pictures_json(call, "map", json_of_map(session, view)));
 }
 
 Scan pictures_scan(Call *call)

@@ -7,23 +7,10 @@
 #include "cuwhy/parse/formulas.h"
 #include "cuwhy/report/charts.h"
 #include "cuwhy/report/json.h"
-#include "cuwhy/report/map.h"
 #include "cuwhy/report/thread.h"
 #include "cuwhy/session/output.h"
-#include "cuwhy/simulation/job_file.h"
 
 #include <string.h>
-
-static json_t *json_of_map(Session *session, const CoverageMap *map, const MapView *view)
-{
-    Text text = {0};
-    map_write(&session->doc, map, view, session->frontend.width, MAP_ROWS);
-    output_take(session, &text);
-    json_t *json = json_pack("{so so}", "layer", report_json_count(view->at[2]), "text",
-                             codec_string(text.data));
-    text_free(&text);
-    return json;
-}
 
 /* Says why not, if the launch has no geometry to look at. */
 static bool open_map(Call *call, CoverageMap *map)
@@ -36,29 +23,19 @@ static bool open_map(Call *call, CoverageMap *map)
 
 Status command_map(Call *call)
 {
-    Session *session = call->session;
     CoverageMap map;
-    MapView view = {0};
-    watch_free(session->accesses.watch);
-    session->accesses.watch = NULL;
-    if (session->state.simulated.name)
+    if (call->session->state.simulated.name)
         return kernel_map(call);
     if (!open_map(call, &map))
         return STATUS_FINE;
-    coverage_map_interesting(&map, view.at);
+    MapView view = map_of_blocks(&map);
     if (call->count > 0) {
         Scan scan = pictures_scan(call);
         if (!pictures_read_below(&scan, "", "z", map.whole[2], &view.at[2]) ||
             (scan_peek(&scan) && !scan_expected(&scan, "one layer")))
             return STATUS_NOT_UNDERSTOOD;
     }
-
-    session->request = REQUEST_MAP;
-    memcpy(session->map_at, view.at, sizeof view.at);
-    doc_clear(&session->picture);
-    map_write(&session->picture, &map, &view, PICTURE_WIDTH, PICTURE_ROWS);
-    SHOW(session, map_write(&session->doc, &map, &view, session->frontend.width, MAP_ROWS),
-         pictures_json(call, "map", json_of_map(session, &map, &view)));
+    pictures_show_map(call, &view);
     return STATUS_FINE;
 }
 

@@ -1,8 +1,8 @@
-/* Draws the elements of a buffer by what a simulated kernel did to them. */
+/* Gives the glyphs and the words for a map of what a simulated kernel did to a buffer. They differ
+ * from those for the blocks, which show a prediction. */
 #include "cuwhy/report/access_map.h"
 
 #include "cuwhy/report/json.h"
-#include "cuwhy/report/map_regions.h"
 
 enum {
     LOOK_NOTHING,
@@ -25,41 +25,23 @@ static const RegionLook looks[LOOK_COUNT] = {
     {"!", "out of bounds", STYLE_BAD},
 };
 
-static const RegionLook *look_of(unsigned touches)
+RegionLook access_map_look(const AccessMap *map, const Int128 from[2], const Int128 to[2])
 {
-    return &looks[touches & TOUCH_OUTSIDE   ? LOOK_OUTSIDE
-                  : touches & TOUCH_SHARED  ? LOOK_SHARED
-                  : touches & TOUCH_WRITTEN ? (touches & TOUCH_NONE ? LOOK_PARTLY : LOOK_WRITTEN)
-                  : touches & TOUCH_READ    ? LOOK_READ
-                  : touches                 ? LOOK_UNTOUCHED
-                                            : LOOK_NOTHING];
+    const unsigned touches = access_map_touches(map, from, to);
+    return looks[touches & TOUCH_OUTSIDE   ? LOOK_OUTSIDE
+                 : touches & TOUCH_SHARED  ? LOOK_SHARED
+                 : touches & TOUCH_WRITTEN ? (touches & TOUCH_NONE ? LOOK_PARTLY : LOOK_WRITTEN)
+                 : touches & TOUCH_READ    ? LOOK_READ
+                 : touches                 ? LOOK_UNTOUCHED
+                                           : LOOK_NOTHING];
 }
 
-static Label row_label(const AccessMap *map, Int128 y)
+Label access_map_row_label(const AccessMap *map, Int128 y)
 {
     return number_text((y + map->first_row) * (map->has_rows ? 1 : map->width));
 }
 
-static int margin_of(const AccessMap *map)
-{
-    return (int)number_max(strlen(row_label(map, 0).s),
-                           strlen(row_label(map, map->frame.whole[1] - 1).s)) +
-           3;
-}
-
-void access_map_scales(const AccessMap *map, const MapView *view, int width, int height,
-                       MapScale scales[2])
-{
-    enum { CAPTIONS = 5 };
-    const int room[2] = {width - margin_of(map), height - CAPTIONS};
-    for (int axis = 0; axis < 2; axis++)
-        scales[axis] = coverage_map_scale(&map->frame, axis, room[axis] > 1 ? room[axis] : 1,
-                                          view->zoom, view->at[axis]);
-    scales[1].length /= scales[1].stretch;
-    scales[1].stretch = 1;
-}
-
-static void write_title(Doc *doc, const AccessMap *map)
+void access_map_write_title(Doc *doc, const AccessMap *map)
 {
     doc_clip(doc);
     doc_put(doc, STYLE_STRONG, "%s: ", map->name);
@@ -72,7 +54,7 @@ static void write_title(Doc *doc, const AccessMap *map)
                              : "; simulated with made-up contents\n");
 }
 
-static void write_legend(Doc *doc, const AccessMap *map, const MapScale scales[2])
+void access_map_write_legend(Doc *doc, const AccessMap *map, const MapScale scales[2])
 {
     const Watch *watch = map->watch;
     const bool is_coarse = scales[0].step * scales[1].step > 1;
@@ -98,59 +80,25 @@ static void write_legend(Doc *doc, const AccessMap *map, const MapScale scales[2
     doc_text(doc, STYLE_PLAIN, ".\n");
 }
 
-void access_map_write(Doc *doc, const AccessMap *map, const MapView *view, int width, int height)
-{
-    MapScale scales[2];
-    access_map_scales(map, view, width, height, scales);
-    write_title(doc, map);
-    map_write_ruler(doc, &map->frame, &scales[0], margin_of(map), map->has_rows ? "x" : "+");
-    for (int row = 0; row < scales[1].length; row++) {
-        const Int128 y = map_start_of(&scales[1], row);
-        doc_clip(doc);
-        doc_put(doc, STYLE_PLAIN, "%c %*s ", row == 0 && map->has_rows ? 'y' : ' ',
-                margin_of(map) - 3, row_label(map, y).s);
-        for (int column = 0; column < scales[0].length; column++) {
-            const Int128 from[2] = {map_start_of(&scales[0], column), y};
-            const Int128 to[2] = {from[0] + scales[0].step, y + scales[1].step};
-            const bool has_cursor = view->marked && view->at[0] >= from[0] && view->at[0] < to[0] &&
-                                    view->at[1] >= y && view->at[1] < to[1];
-            const RegionLook *look = look_of(access_map_touches(map, from, to));
-            doc_text(doc, has_cursor ? STYLE_CHOSEN : look->style, has_cursor ? "@" : look->glyph);
-        }
-        doc_text(doc, STYLE_PLAIN, "\n");
-    }
-    write_legend(doc, map, scales);
-}
-
 void access_map_write_place(Doc *doc, const AccessMap *map, const Int128 at[3])
 {
-    const RegionLook *look =
-        look_of(access_map_touches(map, at, (Int128[2]){at[0] + 1, at[1] + 1}));
+    const RegionLook look = access_map_look(map, at, (Int128[2]){at[0] + 1, at[1] + 1});
     doc_clip(doc);
     doc_put(doc, STYLE_PLAIN, "@ %s[%s]", map->name, number_text(access_map_element(map, at)).s);
     if (map->has_rows)
         doc_put(doc, STYLE_PLAIN, ", at x = %s, y = %s", number_text(at[0]).s,
-                row_label(map, at[1]).s);
+                access_map_row_label(map, at[1]).s);
     doc_text(doc, STYLE_PLAIN, ": ");
-    doc_put(doc, look->style == STYLE_DATA ? STYLE_GOOD : look->style, "%s\n", look->name);
+    doc_put(doc, look.style == STYLE_DATA ? STYLE_GOOD : look.style, "%s\n", look.name);
 }
 
-bool access_map_place(const AccessMap *map, const MapView *view, int width, int height, int row,
-                      int column, Int128 at[3])
-{
-    MapScale scales[2];
-    access_map_scales(map, view, width, height, scales);
-    at[2] = 0;
-    return map_place_in(&map->frame, scales, (int[2]){column - margin_of(map), row - 2}, at);
-}
-
-json_t *access_map_json(const AccessMap *map, const char *picture)
+json_t *access_map_json(const AccessMap *map)
 {
     static const char *const keys[TOUCH_KINDS] = {"read", "written", "written_by_several",
                                                   "out_of_bounds"};
     json_t *json =
-        json_pack("{si so so so so sb so}", "layer", 0, "text", report_json_text(picture), "buffer",
-                  report_json_text(map->name), "length", report_json_number(map->length), "width",
+        json_pack("{so so so sb so}", "buffer", report_json_text(map->name), "length",
+                  report_json_number(map->length), "width",
                   report_json_number(map->has_rows ? map->width : UNKNOWN), "complete",
                   !map->is_partial, "far_accesses", report_json_count(map->watch->far_accesses));
     for (int i = 0; i < TOUCH_KINDS; i++)

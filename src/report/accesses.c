@@ -1,4 +1,5 @@
-/* Lists the accesses of one thread, or to one element, under their source lines. */
+/* Lists the accesses of one thread, or to one element, under their source lines. It shows what a
+ * simulation saw, where thread.c shows the arithmetic of a launch that was not run. */
 #include "cuwhy/report/kernel.h"
 
 #include "cuwhy/base/intern.h"

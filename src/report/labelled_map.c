@@ -91,8 +91,9 @@ static void write_cell(Doc *doc, const CoverageMap *map, const Int128 at[3], boo
             region == REGION_COVERED ? " " : map_regions[region].glyph);
 }
 
-void labelled_map_write(Doc *doc, const CoverageMap *map, const MapView *view)
+void labelled_map_write(Doc *doc, const MapView *view)
 {
+    const CoverageMap *map = &view->frame;
     write_ruler(doc, map);
     for (int y = 0; y < map->whole[1]; y++) {
         if (y % map->shape.block[1] == 0)

@@ -1,13 +1,34 @@
-/* Draws the map of the blocks over the data, at any scale. */
+/* Draws a map at any scale. One of the blocks and one of a buffer differ only in their glyphs and
+ * captions. */
 #include "cuwhy/report/map.h"
+
+#include "cuwhy/report/access_map.h"
 #include "cuwhy/report/labelled_map.h"
-#include "cuwhy/report/map_regions.h"
 
-#include <string.h>
-
-static int margin_of(const CoverageMap *map)
+MapView map_of_blocks(const CoverageMap *map)
 {
-    return (int)strlen(number_text(map->whole[1] - 1).s) + 3;
+    MapView view = {*map, .accesses = NULL};
+    coverage_map_interesting(map, view.at);
+    return view;
+}
+
+MapView map_of_accesses(const AccessMap *map)
+{
+    MapView view = {map->frame, .accesses = map};
+    access_map_interesting(map, view.at);
+    return view;
+}
+
+static Label row_label(const MapView *view, Int128 y)
+{
+    return view->accesses ? access_map_row_label(view->accesses, y) : number_text(y);
+}
+
+static int margin_of(const MapView *view)
+{
+    return (int)number_max(strlen(row_label(view, 0).s),
+                           strlen(row_label(view, view->frame.whole[1] - 1).s)) +
+           3;
 }
 
 static bool has_layers(const CoverageMap *map)
@@ -15,64 +36,79 @@ static bool has_layers(const CoverageMap *map)
     return map->whole[2] > 1;
 }
 
-void map_scales(const CoverageMap *map, const MapView *view, int width, int height,
-                MapScale scales[2])
+static bool is_labelled(const MapView *view, int width, int height)
 {
-    const int captions = 4 + has_layers(map);
-    scales[0] = coverage_map_scale(map, 0, (int)number_max(width - margin_of(map), 1), view->zoom,
-                                   view->at[0]);
-    scales[1] =
-        coverage_map_scale(map, 1, (int)number_max(height - captions, 1), view->zoom, view->at[1]);
+    return !view->accesses && view->zoom == 0 && labelled_map_fits(&view->frame, width, height);
 }
 
-Int128 map_start_of(const MapScale *scale, int character)
+void map_scales(const MapView *view, int width, int height, MapScale scales[2])
+{
+    const int captions = 4 + (view->accesses || has_layers(&view->frame));
+    const int room[2] = {width - margin_of(view), height - captions};
+    for (int axis = 0; axis < 2; axis++)
+        scales[axis] = coverage_map_scale(&view->frame, axis, (int)number_max(room[axis], 1),
+                                          view->zoom, view->at[axis]);
+    if (view->accesses) {
+        scales[1].length /= scales[1].stretch;
+        scales[1].stretch = 1;
+    }
+}
+
+static Int128 start_of(const MapScale *scale, int character)
 {
     return scale->origin + character / scale->stretch * scale->step;
 }
 
-static bool holds(const MapScale *scale, int character, Int128 place)
-{
-    return place >= map_start_of(scale, character) &&
-           place < map_start_of(scale, character) + scale->step;
-}
-
-static void write_row(Doc *doc, const CoverageMap *map, const MapView *view,
-                      const MapScale scales[2], int row)
+static RegionLook look_of_blocks(const CoverageMap *map, const MapScale scales[2],
+                                 const Int128 from[3], const Int128 to[3])
 {
     const Int128 *block = map->shape.block;
-    const Int128 y = map_start_of(&scales[1], row);
-    const Int128 row_parity = y / (block[1] * scales[1].patch);
+    const Region region = coverage_map_worst(map, from, to);
+    const Int128 patch =
+        from[0] / (block[0] * scales[0].patch) + from[1] / (block[1] * scales[1].patch);
+    RegionLook look = map_regions[region];
+    look.glyph = region == REGION_COVERED && patch % 2 ? OTHER_PATCH : look.glyph;
+    return look;
+}
+
+static void write_row(Doc *doc, const MapView *view, const MapScale scales[2], int row)
+{
+    const Int128 *at = view->at;
     for (int column = 0; column < scales[0].length; column++) {
-        const Int128 from[3] = {map_start_of(&scales[0], column), y, view->at[2]};
-        const Int128 to[3] = {from[0] + scales[0].step, y + scales[1].step, from[2] + 1};
-        const Region region = coverage_map_worst(map, from, to);
-        const bool other =
-            region == REGION_COVERED && (from[0] / (block[0] * scales[0].patch) + row_parity) % 2;
-        if (view->marked && holds(&scales[0], column, view->at[0]) &&
-            holds(&scales[1], row, view->at[1]))
-            doc_text(doc, STYLE_CHOSEN, "@");
-        else
-            doc_text(doc, map_regions[region].style,
-                     other ? OTHER_PATCH : map_regions[region].glyph);
+        const Int128 from[3] = {start_of(&scales[0], column), start_of(&scales[1], row), at[2]};
+        const Int128 to[3] = {from[0] + scales[0].step, from[1] + scales[1].step, from[2] + 1};
+        const RegionLook look = view->accesses ? access_map_look(view->accesses, from, to)
+                                               : look_of_blocks(&view->frame, scales, from, to);
+        const bool has_cursor =
+            view->marked && at[0] >= from[0] && at[0] < to[0] && at[1] >= from[1] && at[1] < to[1];
+        doc_text(doc, has_cursor ? STYLE_CHOSEN : look.style, has_cursor ? "@" : look.glyph);
     }
     doc_text(doc, STYLE_PLAIN, "\n");
 }
 
-static Int128 last_of(const CoverageMap *map, int axis, const MapScale *scale)
+/* The ruler, and each row behind its number. */
+static void write_rows(Doc *doc, const MapView *view, const MapScale scales[2])
 {
-    return number_min(map_start_of(scale, scale->length - 1) + scale->step, map->whole[axis]) - 1;
-}
-
-void map_write_ruler(Doc *doc, const CoverageMap *map, const MapScale *scale, int margin,
-                     const char *axis)
-{
-    const Label first = number_text(scale->origin);
-    const Label last = number_text(last_of(map, 0, scale));
-    const int gap = scale->length - (int)(strlen(first.s) + strlen(last.s)) - 2;
+    const int margin = margin_of(view);
+    const bool is_wrapped = view->accesses && !view->accesses->has_rows;
+    const Label first = number_text(scales[0].origin);
+    const Label last =
+        number_text(number_min(start_of(&scales[0], scales[0].length - 1) + scales[0].step,
+                               view->frame.whole[0]) -
+                    1);
+    const int gap = scales[0].length - (int)(strlen(first.s) + strlen(last.s)) - 2;
     doc_clip(doc);
-    doc_put(doc, STYLE_PLAIN, "%*s %s ", margin - 1, axis, first.s);
+    doc_put(doc, STYLE_PLAIN, "%*s %s ", margin - 1, is_wrapped ? "+" : "x", first.s);
     doc_repeat(doc, STYLE_FAINT, "─", gap > 1 ? gap : 1);
     doc_put(doc, STYLE_PLAIN, " %s\n", last.s);
+    for (int row = 0; row < scales[1].length; row++) {
+        const bool numbered =
+            row % scales[1].stretch == 0 && (view->accesses || view->frame.whole[1] > 1);
+        doc_clip(doc);
+        doc_put(doc, STYLE_PLAIN, "%c %*s ", row == 0 && numbered && !is_wrapped ? 'y' : ' ',
+                margin - 3, numbered ? row_label(view, start_of(&scales[1], row)).s : "");
+        write_row(doc, view, scales, row);
+    }
 }
 
 /* What happens along z, at the first element of x and y. */
@@ -105,6 +141,8 @@ static void write_legend(Doc *doc, const CoverageMap *map, const MapScale scales
 {
     const Int128 patch[3] = {scales[0].patch, scales[1].patch, 1};
     const Int128 step[3] = {scales[0].step, scales[1].step, 1};
+    if (has_layers(map))
+        write_layers(doc, map);
     map_write_regions(doc, map, REGION_COVERED);
     doc_prose(doc);
     if (number_product(patch) > 1)
@@ -118,11 +156,9 @@ static void write_legend(Doc *doc, const CoverageMap *map, const MapScale scales
     doc_text(doc, STYLE_PLAIN, ".\n");
 }
 
-void map_write(Doc *doc, const CoverageMap *map, const MapView *view, int width, int height)
+static void write_title(Doc *doc, const CoverageMap *map, Int128 layer)
 {
     const Shape *shape = &map->shape;
-    MapScale scales[2];
-    map_scales(map, view, width, height, scales);
     doc_clip(doc);
     doc_put(doc, STYLE_STRONG, "%s blocks of %s", number_shape(shape->grid).s,
             number_shape(shape->block).s);
@@ -131,34 +167,36 @@ void map_write(Doc *doc, const CoverageMap *map, const MapView *view, int width,
     else
         doc_text(doc, STYLE_PLAIN, " (size= puts your data under them)");
     if (has_layers(map))
-        doc_put(doc, STYLE_STRONG, ", at z = %s", number_text(view->at[2]).s);
+        doc_put(doc, STYLE_STRONG, ", at z = %s", number_text(layer).s);
     doc_text(doc, STYLE_PLAIN, "\n");
-    if (view->zoom == 0 && labelled_map_fits(map, width, height)) {
-        labelled_map_write(doc, map, view);
-        return;
+}
+
+void map_write(Doc *doc, const MapView *view, int width, int height)
+{
+    MapScale scales[2];
+    map_scales(view, width, height, scales);
+    if (view->accesses) {
+        access_map_write_title(doc, view->accesses);
+        write_rows(doc, view, scales);
+        access_map_write_legend(doc, view->accesses, scales);
+    } else if (is_labelled(view, width, height)) {
+        write_title(doc, &view->frame, view->at[2]);
+        labelled_map_write(doc, view);
+    } else {
+        write_title(doc, &view->frame, view->at[2]);
+        write_rows(doc, view, scales);
+        write_legend(doc, &view->frame, scales);
     }
-    map_write_ruler(doc, map, &scales[0], margin_of(map), "x");
-    for (int row = 0; row < scales[1].length; row++) {
-        const bool numbered = row % scales[1].stretch == 0 && map->whole[1] > 1;
-        doc_clip(doc);
-        doc_put(doc, STYLE_PLAIN, "%c %*s ", row == 0 && numbered ? 'y' : ' ', margin_of(map) - 3,
-                numbered ? number_text(map_start_of(&scales[1], row)).s : "");
-        write_row(doc, map, view, scales, row);
-    }
-    if (has_layers(map))
-        write_layers(doc, map);
-    write_legend(doc, map, scales);
 }
 
 void map_write_small(Doc *doc, const CoverageMap *map, int width, int height)
 {
-    MapView view = {0};
-    coverage_map_interesting(map, view.at);
+    const MapView view = map_of_blocks(map);
     const MapScale scales[2] = {coverage_map_scale(map, 0, width, 0, 0),
                                 coverage_map_scale(map, 1, height - 1, 0, 0)};
     for (int row = 0; row < scales[1].length; row++) {
         doc_clip(doc);
-        write_row(doc, map, &view, scales, row);
+        write_row(doc, &view, scales, row);
     }
     doc_clip(doc);
     for (Region region = REGION_IDLE; region < REGION_COUNT; region++) {
@@ -170,7 +208,7 @@ void map_write_small(Doc *doc, const CoverageMap *map, int width, int height)
     doc_text(doc, STYLE_PLAIN, "\n");
 }
 
-void map_write_place(Doc *doc, const CoverageMap *map, const Int128 at[3])
+static void write_place(Doc *doc, const CoverageMap *map, const Int128 at[3])
 {
     const Region region = coverage_map_region(map, at);
     ThreadId id;
@@ -184,24 +222,25 @@ void map_write_place(Doc *doc, const CoverageMap *map, const Int128 at[3])
     doc_text(doc, STYLE_PLAIN, "\n");
 }
 
-bool map_place(const CoverageMap *map, const MapView *view, int width, int height, int row,
-               int column, Int128 at[3])
+void map_write_place(Doc *doc, const MapView *view)
 {
-    MapScale scales[2];
-    const int cell[2] = {column - margin_of(map), row - 2};
-    at[2] = view->at[2];
-    if (view->zoom == 0 && labelled_map_fits(map, width, height))
-        return labelled_map_place(map, row - 1, column, at);
-    map_scales(map, view, width, height, scales);
-    return map_place_in(map, scales, cell, at);
+    if (view->accesses)
+        access_map_write_place(doc, view->accesses, view->at);
+    else
+        write_place(doc, &view->frame, view->at);
 }
 
-bool map_place_in(const CoverageMap *map, const MapScale scales[2], const int cell[2], Int128 at[3])
+bool map_place(const MapView *view, int width, int height, int row, int column, Int128 at[3])
 {
+    MapScale scales[2];
+    const int cell[2] = {column - margin_of(view), row - 2};
+    if (is_labelled(view, width, height))
+        return labelled_map_place(&view->frame, row - 1, column, at);
+    map_scales(view, width, height, scales);
     for (int axis = 0; axis < 2; axis++) {
         if (cell[axis] < 0 || cell[axis] >= scales[axis].length)
             return false;
-        at[axis] = number_min(map_start_of(&scales[axis], cell[axis]), map->whole[axis] - 1);
+        at[axis] = number_min(start_of(&scales[axis], cell[axis]), view->frame.whole[axis] - 1);
     }
     return true;
 }

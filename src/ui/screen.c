@@ -152,12 +152,8 @@ static void greet(void)
 
 static void explore(Session *session)
 {
-    CoverageMap map;
     Text line = {0};
-    const AccessMap *accesses = session->accesses.watch ? &session->accesses : NULL;
-    if ((accesses || !coverage_map_open(&map, &session->state.launch)) &&
-        map_screen_run(&(ShownMap){accesses ? &accesses->frame : &map, accesses}, session->map_at,
-                       &line, &screen.left))
+    if (map_screen_run(&session->map, &line, &screen.left))
         dispatch_line(session, line.data);
     text_free(&line);
 }

@@ -13,6 +13,8 @@ enum { PICTURE_WIDTH = 120, PICTURE_ROWS = 32 };
 
 /* The check object of the current launch, with one more member. Releases `member`. */
 json_t *pictures_json(const Call *call, const char *key, json_t *member);
+/* Also keeps it for `save` and for the full screen. */
+void pictures_show_map(Call *call, const MapView *view);
 void pictures_show_nothing(Call *call, const char *reason);
 /* Over the call's words, of which there must be one. */
 Scan pictures_scan(Call *call);

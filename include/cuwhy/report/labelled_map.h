@@ -7,7 +7,7 @@
 /* Whether its header, its cells and its legend fit in this much room. */
 bool labelled_map_fits(const CoverageMap *map, int width, int height);
 /* All below the title. */
-void labelled_map_write(Doc *doc, const CoverageMap *map, const MapView *view);
+void labelled_map_write(Doc *doc, const MapView *view);
 /* Sets x and y of `at` to the element in this cell of what labelled_map_write() draws. */
 bool labelled_map_place(const CoverageMap *map, int row, int column, Int128 at[3]);
 

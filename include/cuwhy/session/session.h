@@ -5,9 +5,8 @@
 #define CUWHY_SESSION_SESSION_H
 
 #include "cuwhy/device/devices.h"
-#include "cuwhy/harness/access_map.h"
 #include "cuwhy/parse/line.h"
-#include "cuwhy/report/doc.h"
+#include "cuwhy/report/map.h"
 #include "cuwhy/session/state.h"
 #include "cuwhy/toolchain/kernel_build.h"
 
@@ -80,7 +79,7 @@ typedef struct {
     Devices devices;
     CompiledKernel compiled;       /* the last one, in case it is wanted again */
     CompiledKernel lessons_kernel; /* likewise */
-    AccessMap accesses;            /* for REQUEST_MAP, if it has a watch */
+    AccessMap accesses;            /* of the last map of a buffer */
     Origin *origin;
 
     Text unsaved_progress;
@@ -94,7 +93,7 @@ typedef struct {
 
     Status status;
     UiRequest request;
-    Int128 map_at[3];       /* for REQUEST_MAP */
+    MapView map;            /* for REQUEST_MAP */
     bool simulation_failed; /* the last line that asked for one was refused */
     bool mouse_is_off;
     bool interrupted; /* by Ctrl-C, which also ends a script */
