@@ -88,12 +88,10 @@ Status command_undo(Call *call)
         output_line(session, "There is nothing to undo");
         return STATUS_FINE;
     }
-    Text launch = {0};
-    launch_write(&launch, &state->launch, launch_shown(&state->launch), NO_PART);
-    output_line(session, "Undone; the launch is %s%s%s", launch.data,
+    output_line(session, "Undone; the launch is %s%s%s",
+                launch_text(&state->launch, launch_shown(&state->launch)).s,
                 state->target.origin == TARGET_NONE ? "" : " on ",
                 state->target.origin == TARGET_NONE ? "" : state->target.gpu.name);
-    text_free(&launch);
     return STATUS_FINE;
 }
 

@@ -10,12 +10,9 @@ static void write_dropped(Doc *doc, const Call *call)
 {
     const SettingSet dropped =
         call->before.given & ~call->session->state.launch.given & ~call->edits.named;
-    if (!dropped)
-        return;
-    Text text = {0};
-    launch_write(&text, &call->before, dropped, NO_PART);
-    doc_put(doc, STYLE_PLAIN, "a new launch; dropped %s\n", text.data);
-    text_free(&text);
+    if (dropped)
+        doc_put(doc, STYLE_PLAIN, "a new launch; dropped %s\n",
+                launch_text(&call->before, dropped).s);
 }
 
 bool check_show(Session *session, const char *command)

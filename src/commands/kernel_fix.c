@@ -1,7 +1,8 @@
 /*
  * fix, for the user's kernel. It simulates the launch, takes the step that the rules or the run
  * suggest, and simulates again, until nothing is found or no launch can help. Where it can, it
- * takes each step in the text, so that what it shows is what it has simulated.
+ * takes each step in the text, so that what it shows is what it has simulated. fix.c has no kernel
+ * to try, and so asks the rules alone.
  */
 #include "cuwhy/commands/kernel_commands.h"
 
@@ -123,6 +124,22 @@ static bool follow_wording(const UserKernel *kernel, const Judgement *judgement,
     return true;
 }
 
+/* `touches_all` tells whether the launch reaches every element of each buffer. */
+static Status try_launch(UserKernel *kernel, const Launch *launch, bool *touches_all)
+{
+    KernelSimulation *trial = kernel_simulation_run(kernel, launch, (SimulationOptions){0});
+    if (!trial)
+        return STATUS_INCOMPLETE;
+    const RecordedLaunch *recorded = trial->launch.recorded;
+    const Status status = kernel_simulation_status(trial);
+    *touches_all = recorded->use_count > 0;
+    for (const BufferUse *use = recorded->uses; use < recorded->uses + recorded->use_count; use++)
+        *touches_all &= !use->buffer.is_endless &&
+                        (use->read >= use->buffer.size || use->written >= use->buffer.size);
+    kernel_simulation_free(trial);
+    return status;
+}
+
 /* A shared array often has one element for each thread. The block is changed only if that helps. */
 static bool fit_block(UserKernel *kernel, const Fault *fault, Launch *launch, StringList *steps)
 {
@@ -135,9 +152,8 @@ static bool fit_block(UserKernel *kernel, const Fault *fault, Launch *launch, St
     if (smaller[0] < 1 || number_product(smaller) >= number_product(block))
         return false;
     const Launch other = shapes_with_block(&kernel->written, &kernel->launch, smaller);
-    KernelSimulation *trial = kernel_simulation_run(kernel, &other, (SimulationOptions){0});
-    const bool helps = trial && kernel_simulation_status(trial) == STATUS_FINE;
-    kernel_simulation_free(trial);
+    bool unused;
+    const bool helps = try_launch(kernel, &other, &unused) == STATUS_FINE;
     if (helps) {
         *launch = other;
         string_list_add(steps, "make the block as large as the shared array, and no larger");
@@ -145,31 +161,18 @@ static bool fit_block(UserKernel *kernel, const Fault *fault, Launch *launch, St
     return helps;
 }
 
-static bool touches_all_of_each_buffer(const KernelSimulation *simulation)
-{
-    const RecordedLaunch *recorded = simulation->launch.recorded;
-    for (const BufferUse *use = recorded->uses; use < recorded->uses + recorded->use_count; use++)
-        if (use->buffer.is_endless ||
-            (use->read < use->buffer.size && use->written < use->buffer.size))
-            return false;
-    return recorded->use_count > 0;
-}
-
 /*
  * A kernel that gives each block a row, and loops over it, needs a smaller block but no more of
- * them. The grid is kept if growing it fails, and keeping it leaves no element out.
+ * them. The grid is kept if that leaves no element out, and growing it fails. The first is rare, so
+ * the grown launch is seldom simulated here as well as after the step.
  */
 static bool keep_grid(UserKernel *kernel, Launch *launch, StringList *steps)
 {
     Launch kept = *launch;
     launch_take(&kept, &kernel->launch, SETTING_BIT(SET_GRID));
-    KernelSimulation *trial = kernel_simulation_run(kernel, launch, (SimulationOptions){0});
-    const bool grown_fails = trial && kernel_simulation_status(trial) == STATUS_FOUND;
-    kernel_simulation_free(trial);
-    trial = grown_fails ? kernel_simulation_run(kernel, &kept, (SimulationOptions){0}) : NULL;
-    const bool helps = trial && kernel_simulation_status(trial) == STATUS_FINE &&
-                       touches_all_of_each_buffer(trial);
-    kernel_simulation_free(trial);
+    bool touches_all;
+    const bool helps = try_launch(kernel, &kept, &touches_all) == STATUS_FINE && touches_all &&
+                       try_launch(kernel, launch, &touches_all) == STATUS_FOUND;
     if (helps) {
         *launch = kept;
         string_list_add(

@@ -1,5 +1,5 @@
-/* run, for the user's kernel on a real GPU. A quick simulation gives the prediction and the
- * expected results. */
+/* run, for the user's kernel on a real GPU. A sample's results follow from its launch, while here a
+ * quick simulation has to give the prediction and the expected results. */
 #include "cuwhy/commands/kernel_commands.h"
 
 #include "cuwhy/commands/kernel_gpu.h"
@@ -52,9 +52,7 @@ static Status run_on_gpu(UserKernel *kernel)
     job->printed[0] = '\0';
     kernel_gpu_prepare_trial(kernel, simulation, &kernel->launch, &experiment);
     predict(&experiment, simulation);
-    devices_run(&session->devices, &experiment,
-                &(Waiter){session->frontend.wait, "running on the GPU"});
-    session->interrupted |= experiment.outcome.stage == STAGE_CANCELLED;
+    session_run(session, &experiment, "running on the GPU");
     session->request = REQUEST_FULL_HEIGHT;
     const KernelRun run = {&experiment, &simulation->diagnosis, &simulation->launch,
                            &kernel->values, job};

@@ -46,12 +46,9 @@ static Status run_sample(Call *call)
     if (sample == SAMPLE_COUNT)
         return refuse_kernel(call);
     Experiment experiment;
-    Outcome *outcome = &experiment.outcome;
     experiment_prepare(&experiment, sample, &session->state.target.gpu, &session->state.launch);
-    const Waiter waiter = {session->frontend.wait,
-                           experiment.simulated ? "simulating on the CPU" : "running on the GPU"};
-    devices_run(&session->devices, &experiment, &waiter);
-    session->interrupted |= outcome->stage == STAGE_CANCELLED;
+    session_run(session, &experiment,
+                experiment.simulated ? "simulating on the CPU" : "running on the GPU");
     session->request = REQUEST_FULL_HEIGHT;
     SHOW(session, run_write(&session->doc, &experiment, real_gpu(session, &experiment)),
          json_of(&experiment));
@@ -61,7 +58,7 @@ static Status run_sample(Call *call)
         if (verdict_is_sound(&typed))
             lesson_flow_mark(session);
     }
-    if (outcome->stage == STAGE_UNUSABLE)
+    if (experiment.outcome.stage == STAGE_UNUSABLE)
         return STATUS_NO_GPU;
     return experiment_passed(&experiment) ? STATUS_FINE : STATUS_FOUND;
 }

@@ -62,9 +62,9 @@ static void write_row(FILE *csv, const Experiment *experiment, const char *answe
 static void report(Selftest *test, const Experiment *experiment, const char *answer)
 {
     Text line = {0};
-    text_format(&line, "run empty gpu=%s ", test->gpu.id);
-    launch_write(&line, &experiment->typed, launch_shown(&experiment->typed), NO_PART);
-    text_format(&line, "  # predicted %s, got %s", name_of(experiment->predicted), answer);
+    text_format(&line, "run empty gpu=%s %s  # predicted %s, got %s", test->gpu.id,
+                launch_text(&experiment->typed, launch_shown(&experiment->typed)).s,
+                name_of(experiment->predicted), answer);
     json_array_append_new(test->lines, codec_string(line.data));
     output_line(test->session, "reset\n%s", line.data);
     text_free(&line);
@@ -84,8 +84,7 @@ static void attempt(Selftest *test, Launch launch)
     util_format(doing.s, sizeof doing.s, "launch %ld of %ld", test->launches + 1, test->planned);
     experiment_prepare(&experiment, SAMPLE_EMPTY, &test->gpu, &launch);
     experiment.trial.longest_ms = 2; /* a longer one is validated by capture */
-    devices_run(&session->devices, &experiment, &(Waiter){session->frontend.wait, doing.s});
-    session->interrupted |= outcome->stage == STAGE_CANCELLED;
+    session_run(session, &experiment, doing.s);
     if (session->interrupted)
         return;
     const bool lost = outcome->stage > STAGE_FINISHED || outcome->stage == STAGE_UNUSABLE;

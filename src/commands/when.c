@@ -12,16 +12,13 @@ static void write_side(Doc *doc, const Gpu *gpu, const char *name, Int128 value,
                        const Launch *launch)
 {
     Verdict verdict;
-    Text settings = {0};
     verdict_judge(&verdict, gpu, launch);
-    launch_write(&settings, launch, launch_shown(launch), NO_PART);
     doc_put(doc, STYLE_PLAIN, "  %s = %s: ", name, number_text(value).s);
     doc_hang(doc);
     doc_text(doc, check_style(&verdict), check_word(&verdict));
-    doc_put(doc, STYLE_PLAIN, ", %s\n", settings.data);
+    doc_put(doc, STYLE_PLAIN, ", %s\n", launch_text(launch, launch_shown(launch)).s);
     if (!verdict_is_sound(&verdict))
         check_write_rule_head(doc, verdict.findings[0].rule, verdict.findings[0].message);
-    text_free(&settings);
 }
 
 static void write_answer(Doc *doc, const Gpu *gpu, const char *name, const Threshold *found)

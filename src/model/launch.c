@@ -252,3 +252,13 @@ Span launch_write(Text *text, const Launch *launch, SettingSet mask, Part part)
     }
     return found;
 }
+
+LaunchText launch_text(const Launch *launch, SettingSet mask)
+{
+    Text text = {0};
+    LaunchText copy;
+    launch_write(&text, launch, mask, NO_PART);
+    util_copy(copy.s, sizeof copy.s, text_string(&text));
+    text_free(&text);
+    return copy;
+}

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#include <string.h>
-
 static void write_try(Doc *doc, const char *line)
 {
     doc_text(doc, STYLE_PLAIN, "\nTry: ");

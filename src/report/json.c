@@ -182,13 +182,25 @@ json_t *report_json_with(json_t *object, const char *key, json_t *value)
     return object;
 }
 
+static json_t *line_of(const Gpu *gpu, const Launch *launch)
+{
+    Text line = {0};
+    check_line(&line, gpu, launch);
+    json_t *json = codec_string(line.data);
+    text_free(&line);
+    return json;
+}
+
+void report_json_repair(json_t *object, const Gpu *gpu, const Launch *before, const Launch *after)
+{
+    set(object, "fix", line_of(gpu, after));
+    set(object, "was", report_json_launch(before));
+}
+
 json_t *report_json_check(const char *command, const Judgement *judgement)
 {
     const Verdict *verdict = &judgement->verdict;
     const Repair *repair = &judgement->repair;
-    Text fix = {0};
-    if (repair->found && !verdict_is_sound(verdict))
-        check_line(&fix, verdict->gpu, &repair->launch);
     json_t *json = json_object();
     set(json, "command", json_string(command));
     set(json, "gpu", report_json_gpu(verdict->gpu));
@@ -201,8 +213,9 @@ json_t *report_json_check(const char *command, const Judgement *judgement)
     set(json, "max_block_threads", json_integer(verdict->max_block_threads));
     set(json, "occupancy", occupancy(verdict));
     set(json, "coverage", coverage(&verdict->coverage));
-    set(json, "fix", report_json_text(fix.data));
-    text_free(&fix);
+    set(json, "fix",
+        repair->found && !verdict_is_sound(verdict) ? line_of(verdict->gpu, &repair->launch)
+                                                    : json_null());
     return json;
 }
 

@@ -1,5 +1,5 @@
-/* Writes a repair that was checked by simulation, as a change to the user's own lines where those
- * are known. */
+/* Writes a repair that was checked by simulation. Unlike proposal.c, which prints a pattern of
+ * code, it shows a change to the user's own lines. */
 #include "cuwhy/report/kernel_fix.h"
 
 #include "cuwhy/base/intern.h"
@@ -136,12 +136,7 @@ json_t *kernel_fix_json(const KernelFix *fix)
                            json_pack("{so sb ss so sb}", "steps", steps, "kernel_changes",
                                      fix->fault || fix->changes_constant, "code", call_code(fix),
                                      "edits", edits, "complete", fix->diagnosis->is_complete));
-    if (fix->steps.count) {
-        Text line = {0};
-        check_line(&line, fix->diagnosis->gpu, &fix->after->launch);
-        report_json_with(json, "fix", report_json_text(line.data));
-        report_json_with(json, "was", report_json_launch(fix->before));
-        text_free(&line);
-    }
+    if (fix->steps.count)
+        report_json_repair(json, fix->diagnosis->gpu, fix->before, &fix->after->launch);
     return json;
 }

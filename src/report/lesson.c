@@ -71,11 +71,9 @@ static void write_start(Doc *doc, const Lesson *lesson)
 {
     const SettingSet shown = lesson->locked & lesson->start.given;
     const char *separator = "";
-    Text start = {0};
     start_row(doc, "Start");
-    launch_write(&start, &lesson->start, launch_shown(&lesson->start), NO_PART);
-    doc_put(doc, STYLE_CODE, "gpu=%s %s\n", lesson->gpu.id, start.data);
-    text_free(&start);
+    doc_put(doc, STYLE_CODE, "gpu=%s %s\n", lesson->gpu.id,
+            launch_text(&lesson->start, launch_shown(&lesson->start)).s);
     start_row(doc, "Locked");
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         if (shown & SETTING_BIT(id)) {

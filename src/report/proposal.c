@@ -5,7 +5,6 @@
 #include "cuwhy/report/proposal.h"
 
 #include "cuwhy/model/rules.h"
-#include "cuwhy/protocol/codec.h"
 #include "cuwhy/report/check.h"
 #include "cuwhy/report/code.h"
 #include "cuwhy/report/json.h"
@@ -22,11 +21,8 @@ void proposal_start_row(Doc *doc, const char *label)
 void proposal_write_settings(Doc *doc, const char *label, Style style, const Launch *launch,
                              SettingSet shown)
 {
-    Text text = {0};
-    launch_write(&text, launch, shown, NO_PART);
     proposal_start_row(doc, label);
-    doc_put(doc, style, "%s\n", text.data);
-    text_free(&text);
+    doc_put(doc, style, "%s\n", launch_text(launch, shown).s);
 }
 
 static void write_settings(Doc *doc, const char *label, Style style, const Launch *launch)
@@ -160,12 +156,8 @@ json_t *proposal_json(const char *command, const Proposal *proposal)
     json_object_set_new(json, "steps", list);
     json_object_set_new(json, "kernel_changes", json_boolean(repair_changes_kernel(repair)));
     json_object_set_new(json, "code", json_string(text.data));
-    if (proposal->before && !verdict_is_sound(proposal->before)) {
-        text_cut(&text, 0);
-        check_line(&text, gpu, &repair->launch);
-        json_object_set_new(json, "fix", codec_string(text.data));
-        json_object_set_new(json, "was", report_json_launch(proposal->before->launch));
-    }
+    if (proposal->before && !verdict_is_sound(proposal->before))
+        report_json_repair(json, gpu, proposal->before->launch, &repair->launch);
     text_free(&text);
     return json;
 }

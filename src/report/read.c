@@ -51,10 +51,8 @@ static void write_kernel(Doc *doc, const KernelList *list, const KernelResult *r
         doc_put(doc, STYLE_BAD, "; %s\n", result->obstacle);
     if (!list->complete)
         return;
-    Text built = {0};
-    launch_write(&built, launch, launch->given & SETTING_BIT(SET_ARCH), NO_PART);
-    doc_put(doc, STYLE_PLAIN, "     %s\n", text_string(&built));
-    text_free(&built);
+    doc_put(doc, STYLE_PLAIN, "     %s\n",
+            launch_text(launch, launch->given & SETTING_BIT(SET_ARCH)).s);
 }
 
 void read_write_kernels(Doc *doc, const KernelResults *results)

@@ -10,11 +10,9 @@ static void write_kernel(Doc *doc, const Experiment *experiment)
 {
     const Launch *launch = &experiment->launch;
     const Launch *typed = &experiment->typed;
-    Text text = {0};
-    launch_write(&text, launch, launch_shown(launch), NO_PART);
     doc_row(doc, "launch");
     doc_text(doc, STYLE_STRONG, experiment->kernel);
-    doc_put(doc, STYLE_PLAIN, " %s\n", text.data);
+    doc_put(doc, STYLE_PLAIN, " %s\n", launch_text(launch, launch_shown(launch)).s);
 
     SettingSet changed = 0;
     for (SettingId id = SET_STATIC; id <= SET_STACK; id++)
@@ -24,17 +22,14 @@ static void write_kernel(Doc *doc, const Experiment *experiment)
     for (size_t i = 0; i < COUNT_OF(masks); i++) {
         if (!masks[i])
             continue;
-        text_cut(&text, 0);
-        launch_write(&text, typed, masks[i], NO_PART);
         doc_row(doc, "note");
         doc_put(doc, STYLE_PLAIN,
                 i == 0 ? "the compiler did not give exactly %s\n"
                 : experiment->sample == SAMPLE_EMPTY
                     ? "%s is set aside: the kernel is built for this GPU\n"
                     : "%s is set aside: this sample kernel has its own\n",
-                text.data);
+                launch_text(typed, masks[i]).s);
     }
-    text_free(&text);
 }
 
 static bool is_doubtful(const Experiment *experiment)

@@ -54,14 +54,6 @@ static void write_headline(Doc *doc, Style style, const char *text)
     doc_text(doc, style, text);
 }
 
-static void write_launch(Doc *doc, const Launch *launch)
-{
-    Text text = {0};
-    launch_write(&text, launch, launch->given, NO_PART);
-    doc_text(doc, STYLE_PLAIN, text_string(&text));
-    text_free(&text);
-}
-
 static void write_circumstances(Doc *doc, const Incident *incident)
 {
     const Gpu *gpu = &incident->gpu;
@@ -92,7 +84,7 @@ static void write_suspects(Doc *doc, const Incident *incident, size_t room)
         if (!suspect->launch.given && suspect->times == 1)
             continue;
         doc_row(doc, "  with");
-        write_launch(doc, &suspect->launch);
+        doc_text(doc, STYLE_PLAIN, launch_text(&suspect->launch, suspect->launch.given).s);
         doc_put(doc, STYLE_PLAIN, suspect->times > 1 ? " (%s times)\n" : "\n",
                 number_text(suspect->times).s);
     }
@@ -138,8 +130,7 @@ void trace_write_incident(Doc *doc, const JudgedIncident *judged, bool whole)
         doc_row(doc, "kernel");
         write_name(doc, incident->kernel, whole ? 0 : NAME_ROOM);
         doc_row(doc, "launch");
-        write_launch(doc, &incident->launch);
-        doc_text(doc, STYLE_PLAIN, "\n");
+        doc_put(doc, STYLE_PLAIN, "%s\n", launch_text(&incident->launch, incident->launch.given).s);
     }
     write_circumstances(doc, incident);
     if (incident->kind == EVENT_FAULT)

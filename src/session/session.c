@@ -3,9 +3,8 @@
 
 #include "cuwhy/base/util.h"
 #include "cuwhy/simulation/job_file.h"
-#include <stdlib.h>
 
-#include <stdio.h>
+#include <stdlib.h>
 
 void session_start(Session *session, bool json)
 {
@@ -27,6 +26,12 @@ void session_end(Session *session)
     text_free(&session->awaits_yes);
     doc_free(&session->doc);
     doc_free(&session->transcript);
+}
+
+void session_run(Session *session, Experiment *experiment, const char *doing)
+{
+    devices_run(&session->devices, experiment, &(Waiter){session->frontend.wait, doing});
+    session->interrupted |= experiment->outcome.stage == STAGE_CANCELLED;
 }
 
 bool session_reads_input(const Session *session)

@@ -107,6 +107,18 @@ test_without_nvcc_run_says_that_it_launched_a_sample() {
     has 'That was the sample kernel empty'
 }
 
+test_a_sweep_adopts_its_best_row_and_never_a_wrong_one() {
+    use_worker one gpu
+    script --json --gpu=0 'sweep copy3D size=64,64,64' check
+    status_is 0
+    [[ $(jq -cs '[.[0].rows[0].launch == .[1].launch, .[0].ok, .[0].library[0].name]' <<<"$out") == '[true,true,"cudaMemcpy"]' ]] || fail "the best is another"
+    use_worker one corrupt
+    cuwhy sweep copy3D size=64,64,64
+    status_is 1
+    has WRONG
+    lacks best
+}
+
 test_a_launch_that_hangs_fails_a_sweep() {
     use_worker one hang-running
     cuwhy sweep copy3D size=64,64,64 timeout=0.2

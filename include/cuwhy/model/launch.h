@@ -155,6 +155,13 @@ const char *launch_conflict(const Launch *launch);
 /* Appends the settings in `mask` so that they can be typed back; returns where `part` went. */
 Span launch_write(Text *text, const Launch *launch, SettingSet mask, Part part);
 
+typedef struct {
+    char s[2048]; /* room for every setting */
+} LaunchText;
+
+/* The same as a value, so that it can be an argument. */
+LaunchText launch_text(const Launch *launch, SettingSet mask);
+
 /* The settings worth showing: those given, and always the grid and the block. */
 SettingSet launch_shown(const Launch *launch);
 

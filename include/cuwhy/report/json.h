@@ -29,6 +29,9 @@ json_t *report_json_check(const char *command, const Judgement *judgement);
 /* Adds a member to an object, and returns the object. Releases `value`. */
 json_t *report_json_with(json_t *object, const char *key, json_t *value);
 
+/* Adds "fix" and "was", for a launch that has been repaired. */
+void report_json_repair(json_t *object, const Gpu *gpu, const Launch *before, const Launch *after);
+
 /* The "run" member. */
 json_t *report_json_run(const Experiment *experiment);
 

@@ -3,11 +3,12 @@
 #define CUWHY_REPORT_SWEEP_H
 
 #include "cuwhy/experiment/sweep.h"
-#include "cuwhy/report/doc.h"
+#include "cuwhy/report/kernel.h"
 
-#include <jansson.h>
-
-void sweep_write(Doc *doc, const Sweep *sweep);
-json_t *sweep_json(const Sweep *sweep);
+/* `data` has the size for a sample kernel. */
+void sweep_write_sample(Doc *doc, const Sweep *sweep, const Launch *data);
+void sweep_write_own(Doc *doc, const Sweep *sweep, const InputValues *values);
+/* `values` is NULL for a sample kernel. */
+json_t *sweep_json(const Sweep *sweep, const InputValues *values);
 
 #endif

@@ -103,6 +103,9 @@ typedef struct {
 void session_start(Session *session, bool json);
 void session_end(Session *session);
 
+/* Runs it while the front end says what cuwhy is `doing`, and takes note of a Ctrl-C. */
+void session_run(Session *session, Experiment *experiment, const char *doing);
+
 /* Whether its commands come from standard input, as a script. */
 bool session_reads_input(const Session *session);
 
