@@ -5,6 +5,7 @@
 #define CUWHY_SESSION_SESSION_H
 
 #include "cuwhy/device/devices.h"
+#include "cuwhy/harness/access_map.h"
 #include "cuwhy/parse/line.h"
 #include "cuwhy/report/map.h"
 #include "cuwhy/session/state.h"
