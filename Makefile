@@ -22,6 +22,11 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 OLDEST_PTX = $(firstword $(shell '$(NVCC)' --list-gpu-arch | sort -V))
 NVCCFLAGS ?= -O2 -arch=all-major -gencode arch=$(OLDEST_PTX),code=$(OLDEST_PTX) -Wno-deprecated-gpu-targets
 
+# The tests use every core, so their build may too. A -j on the command line still wins.
+ifeq ($(MAKELEVEL) $(filter-out deps,$(MAKECMDGOALS)),0 test)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wconversion -Wmissing-prototypes -Wstrict-prototypes
 LANGUAGE = -std=c11 -D_GNU_SOURCE -DCUWHY_VERSION='"$(VERSION)"' -Iinclude
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -MMD -MP
