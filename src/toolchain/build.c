@@ -24,6 +24,7 @@ typedef struct {
     Problem *problem;
     StringList inputs; /* as nvcc gets them */
     bool asks_for_arch;
+    bool links_device_code;
 } Building;
 
 static bool has_extension(const char *path, const char *extensions)
@@ -114,6 +115,8 @@ static bool compile(Building *building, Arch arch)
     string_list_add(&words, "-Xcompiler=-g1");
     string_list_add(&words, "-Xfatbin=-compress=false");
     string_list_add(&words, "-cudart=shared");
+    if (!building->links_device_code)
+        string_list_add(&words, "--no-device-link");
     string_list_add(&words, "-Xlinker=-rpath=%s", build->workspace->folder);
     /* The cache has to find the workspace's path in the line tables. */
     string_list_add(&words, "-Xlinker=--compress-debug-sections=none");
@@ -215,7 +218,15 @@ static bool measure(Building *building, Arch arch)
 
 static bool build_for(Building *building, Arch ptx, Arch machine)
 {
-    const bool built = compile(building, ptx) || (add_stubs(building) && compile(building, ptx));
+    bool built = compile(building, ptx);
+    /* Linking device code takes time, and only relocatable code needs it. But that may also come in
+     * an object or a library. */
+    if (!built && !building->links_device_code &&
+        strstr(text_string(&building->build->messages), "__cudaRegisterLinkedBinary")) {
+        building->links_device_code = true;
+        built = compile(building, ptx);
+    }
+    built = built || (add_stubs(building) && compile(building, ptx));
     return built && measure(building, machine);
 }
 
@@ -250,7 +261,7 @@ static bool link_runtime(const Build *build, const char *name, Problem *problem)
 
 bool build_program(Build *build, Problem *problem)
 {
-    Building building = {build, problem, .asks_for_arch = false};
+    Building building = {build, problem, .links_device_code = build->flags->is_relocatable};
     /* The linker looks for the first name, and the program for the second. */
     bool ready =
         link_runtime(build, "libcudart.so", problem) && link_runtime(build, STAND_IN_NAME, problem);

@@ -120,6 +120,8 @@ static void sort_words(NvccFlags *flags, const StringList *words, Span span, Pro
         } else {
             flags->may_choose_compiler |=
                 is_option(word, "-ccbin --compiler-bindir -optf --options-file");
+            flags->is_relocatable |=
+                is_option(word, "-rdc --relocatable-device-code -dc --device-c");
             flags->is_debug |= is_option(word, "-G --device-debug");
             string_list_add(&flags->words, "%s",
                             is_option(word, "-dc --device-c") ? "-rdc=true" : word);

@@ -117,6 +117,15 @@ test_the_compilers_messages_are_kept_until_the_code_is_mended() {
     status_is 0
 }
 
+test_device_code_is_linked_when_only_a_variable_asks_for_it() {
+    use_nvcc
+    export NVCC_APPEND_FLAGS=-rdc=true
+    program 'data[64] = 1;' >a.cu
+    compiles simulate a.cu
+    reuses simulate a.cu
+    has 'hazard[out-of-bounds]' '--> a.cu:4'
+}
+
 test_a_header_that_changes_appears_or_goes() {
     use_quick_compiler
     now_prints 1
@@ -237,6 +246,14 @@ test_a_compiler_that_cannot_be_observed_still_compiles() {
     needs_tool strace
     use_quick_compiler
     wrap "exec strace -o /dev/null '$HOME/bin/inner' \"\$@\""
+    compiles prints 1
+    compiles prints 1
+}
+
+test_a_compiler_that_asks_a_server_is_always_run() {
+    needs_tool tmux
+    use_quick_compiler
+    wrap "tmux -S '$HOME/socket' has-session 2>/dev/null" "exec '$HOME/bin/inner' \"\$@\""
     compiles prints 1
     compiles prints 1
 }

@@ -12,6 +12,7 @@ typedef struct {
     ArchList arches;          /* that -arch, -code and -gencode ask for */
     StringList libraries;     /* NVIDIA's, which only a real GPU can use */
     bool is_debug;            /* -G */
+    bool is_relocatable;      /* -rdc or -dc */
     bool may_choose_compiler; /* for the host's code */
 } NvccFlags;
 
