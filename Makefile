@@ -11,7 +11,7 @@
 # make dist        the sources, as build/cuwhy-VERSION.tar.gz
 # V=1 shows each command instead of the name of its file.
 
-VERSION = 0.2.0
+VERSION = 0.3.0
 
 PREFIX ?= /usr/local
 # Only the command line moves it, since conda exports a BUILD of its own.
@@ -50,7 +50,7 @@ SHARED = $(call objects_of,src/base/*.c src/protocol/*.c src/sample/*.c)
 SIMULATOR = $(wildcard src/sim/*.c src/sim/*/*.c)
 CORE = $(filter-out $(call objects_of,src/ui/*.c),$(call objects_of,src/*/*.c src/*/*/*.c))
 PROGRAM = $(CORE) $(call objects_of,src/ui/*.c src/main.c)
-STAND_IN = $(call objects_of,cuda/runtime/*.c $(SIMULATOR) src/ptx/*.c src/model/*.c src/gpu/*.c src/protocol/*.c src/base/*.c)
+STAND_IN = $(call objects_of,cuda/runtime/*.c $(SIMULATOR) src/diagnosis/*.c src/process/child.c src/ptx/*.c src/model/*.c src/gpu/*.c src/protocol/*.c src/base/*.c)
 WORKER = $(SHARED) $(call objects_of,cuda/common/*.c cuda/worker/*.c cuda/worker/*.cu)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 TRACER = $(call objects_of,cuda/trace/*.c cuda/common/*.c src/protocol/ledger.c)

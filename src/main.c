@@ -53,6 +53,7 @@ static void serve(Session *session, const Arguments *arguments)
     } else if (arguments->line_count + arguments->word_count > 0) {
         for (int i = 0; i < arguments->line_count && session->request != REQUEST_QUIT; i++)
             script_run_text(session, arguments->lines[i]);
+        session->is_last_line = true;
         if (arguments->word_count > 0 && session->request != REQUEST_QUIT)
             dispatch_arguments(session, arguments->words, arguments->word_count,
                                arguments->program);

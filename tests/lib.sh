@@ -27,6 +27,8 @@ cuwhy() {
     out=$(timeout 300 "$CUWHY" "$@" 2>"$HOME/errors") || status=$?
     err=$(<"$HOME/errors")
     [[ $err != *Sanitizer* && $err != *'runtime error:'* ]] || fail "a sanitizer spoke"
+    # Only trace passes on the status of another program.
+    ((status < 124)) || [[ " $* " == *' trace '* ]] || fail "it crashed or hung, with status $status"
 }
 
 # Runs each argument as a line of a script, after the options that come first.

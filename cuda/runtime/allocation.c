@@ -1,18 +1,11 @@
 /* The calls that allocate, free and describe memory. */
 #include "runtime.h"
 
-#include "cuwhy/sim/written.h"
+#include "cuwhy/sim/memory/written.h"
 
 static Memory *memory(void)
 {
-    return &runtime.simulator.memory;
-}
-
-static void *pointer_to(const Region *region)
-{
-    void *pointer;
-    memcpy(&pointer, &region->address, sizeof pointer);
-    return pointer;
+    return &runtime.device.memory;
 }
 
 /* Where the target's memory is not known, only what no GPU could give is refused. */
@@ -25,9 +18,9 @@ static cudaError_t allocate(void **pointer, BufferKind kind, size_t size)
     Region *region = size <= room && memory()->used <= room - size
                          ? memory_allocate(memory(), kind, size)
                          : NULL;
-    *pointer = region ? pointer_to(region) : NULL;
+    *pointer = region ? pointer_at(region->address) : NULL;
     if (region)
-        region->facts.allocated = stacks_record(runtime.recording, -1);
+        region->facts.allocated = stacks_record();
     return region ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
@@ -36,20 +29,25 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     return CALL(allocate(devPtr, BUFFER_DEVICE, size));
 }
 
-cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
+static cudaError_t allocate_in_stream(void **pointer, size_t size, cudaStream_t handle)
 {
-    (void)hStream;
-    return CALL(allocate(devPtr, BUFFER_DEVICE, size));
+    Stream *stream = streams_find(handle);
+    const cudaError_t error =
+        stream ? allocate(pointer, BUFFER_DEVICE, size) : cudaErrorInvalidResourceHandle;
+    Region *region = error ? NULL : memory_find(memory(), (uintptr_t)*pointer);
+    if (region) {
+        region->is_stream_ordered = true;
+        runtime_submit((Work){WORK_ALLOCATE, .stream = stream, .stack = region->facts.allocated,
+                              .region = region});
+    }
+    return error;
 }
-ALSO_PER_THREAD(cudaMallocAsync, ptsz);
 
-cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool,
-                                    cudaStream_t stream)
-{
-    (void)memPool, (void)stream;
-    return CALL(allocate(ptr, BUFFER_DEVICE, size));
-}
-ALSO_PER_THREAD(cudaMallocFromPoolAsync, ptsz);
+STREAM_CALL(cudaMallocAsync, ptsz, (void **devPtr, size_t size, cudaStream_t hStream),
+            allocate_in_stream(devPtr, size, hStream))
+STREAM_CALL(cudaMallocFromPoolAsync, ptsz,
+            (void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream),
+            ((void)memPool, allocate_in_stream(ptr, size, stream)))
 
 cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
 {
@@ -84,7 +82,7 @@ static cudaError_t allocate_rows(void **pointer, size_t *pitch, size_t width, si
     region->facts.pitch = *pitch;
     region->facts.row_bytes = width;
     for (size_t row = 0; row < height * depth && width < *pitch; row++)
-        written_set(region, row * *pitch + width, *pitch - width, BYTE_WRITTEN);
+        written_set(region, row * *pitch + width, *pitch - width, true);
     return error;
 }
 
@@ -102,21 +100,20 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent
                               extent.height, extent.depth));
 }
 
-static cudaError_t release(void *pointer, bool is_pinned, bool waits)
+/* With no stream it waits for all work, unless the memory comes from a stream. */
+static cudaError_t release(void *pointer, bool is_pinned, Stream *stream)
 {
     Region *region = memory_find(memory(), (uintptr_t)pointer);
     const BufferKind kind = region ? region->facts.kind : BUFFER_NONE;
     const bool fits =
         is_pinned ? kind == BUFFER_PINNED : kind == BUFFER_DEVICE || kind == BUFFER_MANAGED;
-    const uint32_t unwaited = runtime.recording->unwaited_launch;
-    if (!pointer || (waits && runtime_synchronise()))
+    if (!pointer || (!stream && !(region && region->is_stream_ordered) && runtime_synchronise()))
         return runtime.sticky_error;
-    runtime.recording->unwaited_launch =
-        unwaited; /* a free comes after the host has read the results */
     if (region && fits && !region->is_freed && !region->facts.name &&
-        pointer == pointer_to(region)) {
-        region->facts.freed = stacks_record(runtime.recording, -1);
-        memory_free(memory(), region);
+        pointer == pointer_at(region->address)) {
+        region->facts.freed = stacks_record();
+        runtime_submit(
+            (Work){WORK_FREE, .stream = stream, .stack = region->facts.freed, .region = region});
         return cudaSuccess;
     }
     Fault fault = {FAULT_BAD_FREE,
@@ -131,31 +128,16 @@ static cudaError_t release(void *pointer, bool is_pinned, bool waits)
 
 cudaError_t cudaFree(void *devPtr)
 {
-    return CALL(release(devPtr, false, true));
+    return CALL(release(devPtr, false, NULL));
 }
 
-cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)
-{
-    (void)hStream;
-    return CALL(release(devPtr, false, false));
-}
-ALSO_PER_THREAD(cudaFreeAsync, ptsz);
+STREAM_CALL(cudaFreeAsync, ptsz, (void *devPtr, cudaStream_t hStream),
+            streams_find(hStream) ? release(devPtr, false, streams_find(hStream))
+                                  : cudaErrorInvalidResourceHandle)
 
 cudaError_t cudaFreeHost(void *ptr)
 {
-    return CALL(release(ptr, true, true));
-}
-
-static void free_unless_static(Memory *owner, Region *region)
-{
-    if (!region->facts.name && region->facts.kind != BUFFER_INTERNAL)
-        memory_free(owner, region);
-}
-
-void allocation_reset(void)
-{
-    memory_each(memory(), free_unless_static);
-    runtime.simulator.heap_used = 0;
+    return CALL(release(ptr, true, NULL));
 }
 
 static cudaError_t register_host(void *start, size_t size)
@@ -164,7 +146,7 @@ static cudaError_t register_host(void *start, size_t size)
         return cudaErrorInvalidValue;
     if (memory_find(memory(), (uintptr_t)start))
         return cudaErrorHostMemoryAlreadyRegistered;
-    memory_register(memory(), start, size)->facts.allocated = stacks_record(runtime.recording, -1);
+    memory_register(memory(), start, size)->facts.allocated = stacks_record();
     return cudaSuccess;
 }
 
@@ -179,7 +161,8 @@ static cudaError_t unregister_host(void *start)
     Region *region = memory_find(memory(), (uintptr_t)start);
     if (!region || region->pages.start || region->data != start)
         return cudaErrorHostMemoryNotRegistered;
-    memory_free(memory(), region);
+    runtime_synchronise();
+    runtime_submit((Work){WORK_FREE, .region = region});
     return cudaSuccess;
 }
 
@@ -240,7 +223,7 @@ static cudaError_t find_variable(const void *symbol, void **address, size_t *siz
     const Region *region = registration_variable(symbol);
     if (!region)
         return cudaErrorInvalidSymbol;
-    return size ? RESULT(size, region->facts.size) : RESULT(address, pointer_to(region));
+    return size ? RESULT(size, region->facts.size) : RESULT(address, pointer_at(region->address));
 }
 
 cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)

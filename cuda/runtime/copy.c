@@ -1,7 +1,7 @@
-/* Checks and carries out a copy or a fill, of one row of bytes or of many. */
+/* Checks the arguments of a copy or a fill, and decides whether the host waits for it. */
 #include "runtime.h"
 
-#include "cuwhy/sim/written.h"
+#include "cuwhy/sim/memory/written.h"
 
 enum { TO, FROM };
 
@@ -11,20 +11,19 @@ typedef struct {
     uint64_t address, offset, span;
 } Side;
 
-static Side side_of(const Copy *copy, const CopySide *side)
+static Side side_of(const CopyWork *copy, const CopySide *side)
 {
-    const uint64_t address = (uintptr_t)side->start;
+    const uint64_t address = side->address;
     const Int128 span = number_times(side->slice, copy->depth - 1) +
                         number_times(side->pitch, copy->height - 1) + copy->width;
-    Region *region = memory_find(&runtime.simulator.memory, address);
+    Region *region = memory_find(&runtime.device.memory, address);
     return (Side){region, address, region ? address - region->address : 0,
                   (uint64_t)number_min(span, INT64_MAX)};
 }
 
 static bool is_device_only(const Side *side)
 {
-    return side->region && side->region->facts.kind != BUFFER_MANAGED &&
-           side->region->facts.kind != BUFFER_PINNED;
+    return side->region && !region_is_hosts_too(side->region);
 }
 
 static cudaError_t refuse(FaultKind kind, Cause cause, const Side *side, int which)
@@ -68,58 +67,9 @@ static cudaError_t check_direction(const Side sides[2], enum cudaMemcpyKind kind
     return cudaSuccess;
 }
 
-static uint8_t *bytes_of(const Side *side, const CopySide *given)
+static void excuse(Region *region, void *unused)
 {
-    return side->region ? side->region->data + side->offset : (uint8_t *)given->start;
-}
-
-/* Rows that follow each other without a gap are one long row. */
-static Copy flattened(const Copy *copy)
-{
-    Copy flat = *copy;
-    const size_t slice = copy->width * copy->height;
-    if ((copy->height == 1 || (copy->to.pitch == copy->width && copy->from.pitch == copy->width)) &&
-        (copy->depth == 1 || (copy->to.slice == slice && copy->from.slice == slice))) {
-        flat.width = slice * copy->depth;
-        flat.height = flat.depth = 1;
-    }
-    return flat;
-}
-
-static void check_written(const Copy *copy, const Side *from)
-{
-    Fault fault;
-    for (size_t layer = 0; layer < copy->depth; layer++) {
-        const ByteRows rows = {from->offset + layer * copy->from.slice, copy->width,
-                               copy->from.pitch, copy->height};
-        if (written_find_gap(from->region, rows, &fault)) {
-            runtime_report(fault);
-            written_excuse(from->region);
-        }
-    }
-}
-
-static void move_rows(const Copy *copy, const Side sides[2])
-{
-    runtime.is_in_copy = true;
-    for (size_t row = 0; row < copy->height * copy->depth; row++) {
-        const size_t to = row / copy->height * copy->to.slice + row % copy->height * copy->to.pitch;
-        const size_t from =
-            row / copy->height * copy->from.slice + row % copy->height * copy->from.pitch;
-        memmove(bytes_of(&sides[TO], &copy->to) + to, bytes_of(&sides[FROM], &copy->from) + from,
-                copy->width);
-        if (sides[TO].region && sides[FROM].region)
-            written_copy(sides[TO].region, sides[TO].offset + to, sides[FROM].region,
-                         sides[FROM].offset + from, copy->width);
-        else if (sides[TO].region)
-            written_set(sides[TO].region, sides[TO].offset + to, copy->width, BYTE_WRITTEN);
-    }
-    runtime.is_in_copy = false;
-}
-
-static void excuse(Memory *memory, Region *region)
-{
-    (void)memory;
+    (void)unused;
     written_excuse(region);
 }
 
@@ -133,63 +83,80 @@ static cudaError_t check_copy(const Copy *copy, const Side sides[2])
         if (sides[which].region)
             written_excuse(sides[which].region);
     if (error && !sides[TO].region && !sides[FROM].region)
-        memory_each(&runtime.simulator.memory, excuse);
+        memory_each(&runtime.device.memory, excuse, NULL);
     return error;
+}
+
+static bool is_hosts_own(const Side *side)
+{
+    return !side->region || side->region->facts.kind == BUFFER_PINNED;
+}
+
+/*
+ * A copy within the GPU's memory never waits. One into pageable memory always does, and so does one
+ * within the host's. A synchronous copy from pageable memory may return a moment before its last
+ * bytes arrive; it counts as done, since only a non-blocking stream could tell.
+ */
+static bool host_waits(const Copy *copy, const Side sides[2])
+{
+    if (!copy->is_async)
+        return !is_device_only(&sides[TO]) || !is_device_only(&sides[FROM]);
+    return !sides[TO].region || (is_hosts_own(&sides[TO]) && is_hosts_own(&sides[FROM]));
+}
+
+static cudaError_t submit(WorkKind kind, const Copy *copy, bool waits)
+{
+    Stream *stream = streams_find(copy->stream);
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
+    runtime.is_in_copy = true;
+    runtime_submit((Work){kind, .stream = stream, waits, .copy = &copy->rows});
+    runtime.is_in_copy = false;
+    return cudaSuccess;
+}
+
+static bool is_empty(const CopyWork *rows)
+{
+    return !rows->width || !rows->height || !rows->depth;
 }
 
 cudaError_t copy_perform(const Copy *copy)
 {
+    const CopyWork *rows = &copy->rows;
     if (copy->kind > cudaMemcpyDefault)
         return cudaErrorInvalidMemcpyDirection;
-    if (!copy->width || !copy->height || !copy->depth)
+    if (is_empty(rows))
         return cudaSuccess;
-    if (copy->waits && runtime_synchronise())
+    const Side sides[] = {side_of(rows, &rows->to), side_of(rows, &rows->from)};
+    const bool waits = host_waits(copy, sides);
+    if ((waits || !copy->is_async) && runtime_collect())
         return runtime.sticky_error;
-    const Side sides[] = {side_of(copy, &copy->to), side_of(copy, &copy->from)};
-    if (runtime.pending_error)
+    if (runtime.device.error)
         return cudaSuccess;
     const cudaError_t error = check_copy(copy, sides);
-    if (error)
-        return error;
-    const Copy flat = flattened(copy);
-    if (sides[FROM].region && !is_device_only(&sides[TO]))
-        check_written(&flat, &sides[FROM]);
-    move_rows(&flat, sides);
-    if (sides[TO].region && sides[TO].offset == 0 && flat.height == 1)
-        sides[TO].region->copied_in = flat.width;
-    return cudaSuccess;
+    return error ? error : submit(WORK_COPY, copy, waits);
 }
 
-cudaError_t copy_fill(const Copy *copy, int value)
+cudaError_t copy_fill(const Copy *copy)
 {
-    if (!copy->width || !copy->height || !copy->depth)
+    if (is_empty(&copy->rows))
         return cudaSuccess;
-    const Side side = side_of(copy, &copy->to);
+    const Side side = side_of(&copy->rows, &copy->rows.to);
     const cudaError_t error = check_range(&side, TO);
     if (error && side.region)
         written_excuse(side.region);
     if (error || !side.region)
         return error ? error : refuse(FAULT_COPY_DIRECTION, CAUSE_HOST_AS_DEVICE, &side, TO);
-    Copy flat = *copy;
-    flat.from = flat.to;
-    flat = flattened(&flat);
-    for (size_t row = 0; row < flat.height * flat.depth; row++) {
-        const size_t offset =
-            side.offset + row / flat.height * flat.to.slice + row % flat.height * flat.to.pitch;
-        region_fill(side.region, offset, flat.width, value);
-        written_set(side.region, offset, flat.width, BYTE_WRITTEN);
-    }
-    if (side.offset == 0 && flat.height == 1)
-        side.region->copied_in = flat.width;
-    return cudaSuccess;
+    return submit(WORK_FILL, copy, !copy->is_async && !is_device_only(&side));
 }
 
 void copy_refuse_pitch(const Copy *copy)
 {
-    Region *region = memory_find(&runtime.simulator.memory, (uintptr_t)copy->to.start);
-    const size_t pitch = copy->to.pitch < copy->from.pitch ? copy->to.pitch : copy->from.pitch;
+    const CopyWork *rows = &copy->rows;
+    Region *region = memory_find(&runtime.device.memory, rows->to.address);
+    const size_t pitch = rows->to.pitch < rows->from.pitch ? rows->to.pitch : rows->from.pitch;
     runtime_report((Fault){FAULT_COPY_POINTER, CAUSE_WIDTH_ABOVE_PITCH, .count = 1,
-                           .figures = {(int64_t)copy->width, (int64_t)pitch}});
+                           .figures = {(int64_t)rows->width, (int64_t)pitch}});
     if (region)
         written_excuse(region);
 }

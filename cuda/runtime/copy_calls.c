@@ -1,96 +1,88 @@
-/* The runtime's copies and fills, each put into the one form that copy.c carries out. */
+/* The runtime's copies and fills, each put into the one form that copy.c checks. */
 #include "runtime.h"
 
-static cudaError_t copy_bytes(const void *to, const void *from, size_t count,
-                              enum cudaMemcpyKind kind, bool waits)
+/* When a call is to take place: in a stream, or in the default one with the host perhaps waiting.
+ */
+#define IN_STREAM(handle) ((Copy){.stream = (handle), .is_async = true})
+#define AT_ONCE ((Copy){.is_async = false})
+
+static CopySide side(const void *start, size_t pitch)
 {
-    return copy_perform(&(Copy){{.start = to}, {.start = from}, count, 1, 1, kind, waits});
+    return (CopySide){(uintptr_t)start, pitch, 0};
 }
 
-cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
+static CopySide side_at(struct cudaPitchedPtr volume, struct cudaPos at)
 {
-    return CALL(copy_bytes(dst, src, count, kind, true));
+    const size_t slice = volume.pitch * volume.ysize;
+    return (CopySide){volume.ptr ? (uintptr_t)volume.ptr + at.z * slice + at.y * volume.pitch + at.x
+                                 : 0,
+                      volume.pitch, slice};
 }
-ALSO_PER_THREAD(cudaMemcpy, ptds);
 
-cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
-                            cudaStream_t stream)
+static cudaError_t copy_rows(Copy copy, CopySide to, CopySide from, struct cudaExtent extent,
+                             enum cudaMemcpyKind kind)
 {
-    (void)stream;
-    return CALL(copy_bytes(dst, src, count, kind, false));
+    copy.rows = (CopyWork){to, from, extent.width, extent.height, .depth = extent.depth};
+    copy.kind = kind;
+    if (extent.width <= to.pitch && extent.width <= from.pitch)
+        return copy_perform(&copy);
+    copy_refuse_pitch(&copy);
+    return cudaErrorInvalidPitchValue;
 }
-ALSO_PER_THREAD(cudaMemcpyAsync, ptsz);
+
+static cudaError_t copy_bytes(Copy copy, const void *to, const void *from, size_t count,
+                              enum cudaMemcpyKind kind)
+{
+    return copy_rows(copy, side(to, count), side(from, count), (struct cudaExtent){count, 1, 1},
+                     kind);
+}
+
+STREAM_CALL(cudaMemcpy, ptds, (void *dst, const void *src, size_t count, enum cudaMemcpyKind kind),
+            copy_bytes(AT_ONCE, dst, src, count, kind))
+STREAM_CALL(cudaMemcpyAsync, ptsz,
+            (void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+             cudaStream_t stream),
+            copy_bytes(IN_STREAM(stream), dst, src, count, kind))
 
 cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)
 {
     return CALL(dstDevice || srcDevice ? cudaErrorInvalidDevice
-                                       : copy_bytes(dst, src, count, cudaMemcpyDefault, true));
+                                       : copy_bytes(AT_ONCE, dst, src, count, cudaMemcpyDefault));
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
                                 size_t count, cudaStream_t stream)
 {
-    (void)stream;
-    return cudaMemcpyPeer(dst, dstDevice, src, srcDevice, count);
+    return CALL(dstDevice || srcDevice
+                    ? cudaErrorInvalidDevice
+                    : copy_bytes(IN_STREAM(stream), dst, src, count, cudaMemcpyDefault));
 }
 
-static cudaError_t copy_rows(const Copy *copy)
-{
-    if (copy->width <= copy->to.pitch && copy->width <= copy->from.pitch)
-        return copy_perform(copy);
-    copy_refuse_pitch(copy);
-    return cudaErrorInvalidPitchValue;
-}
+STREAM_CALL(cudaMemcpy2D, ptds,
+            (void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height,
+             enum cudaMemcpyKind kind),
+            copy_rows(AT_ONCE, side(dst, dpitch), side(src, spitch),
+                      (struct cudaExtent){width, height, 1}, kind))
+STREAM_CALL(cudaMemcpy2DAsync, ptsz,
+            (void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height,
+             enum cudaMemcpyKind kind, cudaStream_t stream),
+            copy_rows(IN_STREAM(stream), side(dst, dpitch), side(src, spitch),
+                      (struct cudaExtent){width, height, 1}, kind))
 
-cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
-                         size_t height, enum cudaMemcpyKind kind)
-{
-    return CALL(
-        copy_rows(&(Copy){{dst, dpitch, 0}, {src, spitch, 0}, width, height, 1, kind, true}));
-}
-ALSO_PER_THREAD(cudaMemcpy2D, ptds);
-
-cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch,
-                              size_t width, size_t height, enum cudaMemcpyKind kind,
-                              cudaStream_t stream)
-{
-    (void)stream;
-    return CALL(
-        copy_rows(&(Copy){{dst, dpitch, 0}, {src, spitch, 0}, width, height, 1, kind, false}));
-}
-ALSO_PER_THREAD(cudaMemcpy2DAsync, ptsz);
-
-static CopySide side_at(struct cudaPitchedPtr volume, struct cudaPos at)
-{
-    const size_t slice = volume.pitch * volume.ysize;
-    return (CopySide){
-        volume.ptr ? (const char *)volume.ptr + at.z * slice + at.y * volume.pitch + at.x : NULL,
-        volume.pitch, slice};
-}
-
-static cudaError_t copy_volume(const struct cudaMemcpy3DParms *p, bool waits)
+static cudaError_t copy_volume(Copy copy, const struct cudaMemcpy3DParms *p)
 {
     if (!p || p->srcArray || p->dstArray)
         return cudaErrorInvalidValue;
-    return copy_rows(&(Copy){side_at(p->dstPtr, p->dstPos), side_at(p->srcPtr, p->srcPos),
-                             p->extent.width, p->extent.height, p->extent.depth, p->kind, waits});
+    return copy_rows(copy, side_at(p->dstPtr, p->dstPos), side_at(p->srcPtr, p->srcPos), p->extent,
+                     p->kind);
 }
 
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *p)
-{
-    return CALL(copy_volume(p, true));
-}
-ALSO_PER_THREAD(cudaMemcpy3D, ptds);
+STREAM_CALL(cudaMemcpy3D, ptds, (const struct cudaMemcpy3DParms *p), copy_volume(AT_ONCE, p))
+STREAM_CALL(cudaMemcpy3DAsync, ptsz, (const struct cudaMemcpy3DParms *p, cudaStream_t stream),
+            copy_volume(IN_STREAM(stream), p))
 
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *p, cudaStream_t stream)
-{
-    (void)stream;
-    return CALL(copy_volume(p, false));
-}
-ALSO_PER_THREAD(cudaMemcpy3DAsync, ptsz);
-
-static cudaError_t copy_symbol(const void *symbol, size_t offset, const void *other, size_t count,
-                               enum cudaMemcpyKind kind, bool to_symbol)
+static cudaError_t copy_symbol(Copy copy, const void *symbol, size_t offset, const void *other,
+                               size_t count, enum cudaMemcpyKind kind, bool to_symbol)
 {
     const Region *region = registration_variable(symbol);
     if (!region) {
@@ -103,90 +95,51 @@ static cudaError_t copy_symbol(const void *symbol, size_t offset, const void *ot
                                .figures = {!to_symbol}, .cause = CAUSE_DEVICE_AS_HOST});
         return cudaErrorInvalidMemcpyDirection;
     }
-    const uint64_t address = region->address + offset;
-    const void *own;
-    memcpy((void *)&own, &address, sizeof own);
-    return copy_bytes(to_symbol ? own : other, to_symbol ? other : own, count, kind, true);
+    const void *own = pointer_at(region->address + offset);
+    return copy_bytes(copy, to_symbol ? own : other, to_symbol ? other : own, count, kind);
 }
 
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset,
-                               enum cudaMemcpyKind kind)
-{
-    return CALL(copy_symbol(symbol, offset, src, count, kind, true));
-}
-ALSO_PER_THREAD(cudaMemcpyToSymbol, ptds);
+STREAM_CALL(cudaMemcpyToSymbol, ptds,
+            (const void *symbol, const void *src, size_t count, size_t offset,
+             enum cudaMemcpyKind kind),
+            copy_symbol(AT_ONCE, symbol, offset, src, count, kind, true))
+STREAM_CALL(cudaMemcpyToSymbolAsync, ptsz,
+            (const void *symbol, const void *src, size_t count, size_t offset,
+             enum cudaMemcpyKind kind, cudaStream_t stream),
+            copy_symbol(IN_STREAM(stream), symbol, offset, src, count, kind, true))
+STREAM_CALL(cudaMemcpyFromSymbol, ptds,
+            (void *dst, const void *symbol, size_t count, size_t offset, enum cudaMemcpyKind kind),
+            copy_symbol(AT_ONCE, symbol, offset, dst, count, kind, false))
+STREAM_CALL(cudaMemcpyFromSymbolAsync, ptsz,
+            (void *dst, const void *symbol, size_t count, size_t offset, enum cudaMemcpyKind kind,
+             cudaStream_t stream),
+            copy_symbol(IN_STREAM(stream), symbol, offset, dst, count, kind, false))
 
-cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count,
-                                    size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream)
+static cudaError_t fill(Copy copy, CopySide to, int value, struct cudaExtent extent)
 {
-    (void)stream;
-    return CALL(copy_symbol(symbol, offset, src, count, kind, true));
-}
-ALSO_PER_THREAD(cudaMemcpyToSymbolAsync, ptsz);
-
-cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset,
-                                 enum cudaMemcpyKind kind)
-{
-    return CALL(copy_symbol(symbol, offset, dst, count, kind, false));
-}
-ALSO_PER_THREAD(cudaMemcpyFromSymbol, ptds);
-
-cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset,
-                                      enum cudaMemcpyKind kind, cudaStream_t stream)
-{
-    (void)stream;
-    return CALL(copy_symbol(symbol, offset, dst, count, kind, false));
-}
-ALSO_PER_THREAD(cudaMemcpyFromSymbolAsync, ptsz);
-
-static cudaError_t fill(CopySide to, int value, size_t width, size_t height, size_t depth)
-{
-    const Copy copy = {to, to, width, height, .depth = depth};
-    if (width <= to.pitch || (height == 1 && depth == 1))
-        return copy_fill(&copy, value);
+    copy.rows = (CopyWork){to, to, extent.width, extent.height, extent.depth, value};
+    if (extent.width <= to.pitch || (extent.height == 1 && extent.depth == 1))
+        return copy_fill(&copy);
     copy_refuse_pitch(&copy);
     return cudaErrorInvalidValue;
 }
 
-cudaError_t cudaMemset(void *devPtr, int value, size_t count)
-{
-    return CALL(fill((CopySide){.start = devPtr}, value, count, 1, 1));
-}
-ALSO_PER_THREAD(cudaMemset, ptds);
-
-cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
-{
-    (void)stream;
-    return CALL(fill((CopySide){.start = devPtr}, value, count, 1, 1));
-}
-ALSO_PER_THREAD(cudaMemsetAsync, ptsz);
-
-cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)
-{
-    return CALL(fill((CopySide){devPtr, pitch, 0}, value, width, height, 1));
-}
-ALSO_PER_THREAD(cudaMemset2D, ptds);
-
-cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream)
-{
-    (void)stream;
-    return CALL(fill((CopySide){devPtr, pitch, 0}, value, width, height, 1));
-}
-ALSO_PER_THREAD(cudaMemset2DAsync, ptsz);
-
-cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent)
-{
-    return CALL(fill(side_at(pitchedDevPtr, (struct cudaPos){0}), value, extent.width,
-                     extent.height, extent.depth));
-}
-ALSO_PER_THREAD(cudaMemset3D, ptds);
-
-cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value,
-                              struct cudaExtent extent, cudaStream_t stream)
-{
-    (void)stream;
-    return CALL(fill(side_at(pitchedDevPtr, (struct cudaPos){0}), value, extent.width,
-                     extent.height, extent.depth));
-}
-ALSO_PER_THREAD(cudaMemset3DAsync, ptsz);
+STREAM_CALL(cudaMemset, ptds, (void *devPtr, int value, size_t count),
+            fill(AT_ONCE, side(devPtr, 0), value, (struct cudaExtent){count, 1, 1}))
+STREAM_CALL(cudaMemsetAsync, ptsz, (void *devPtr, int value, size_t count, cudaStream_t stream),
+            fill(IN_STREAM(stream), side(devPtr, 0), value, (struct cudaExtent){count, 1, 1}))
+STREAM_CALL(cudaMemset2D, ptds,
+            (void *devPtr, size_t pitch, int value, size_t width, size_t height),
+            fill(AT_ONCE, side(devPtr, pitch), value, (struct cudaExtent){width, height, 1}))
+STREAM_CALL(cudaMemset2DAsync, ptsz,
+            (void *devPtr, size_t pitch, int value, size_t width, size_t height,
+             cudaStream_t stream),
+            fill(IN_STREAM(stream), side(devPtr, pitch), value,
+                 (struct cudaExtent){width, height, 1}))
+STREAM_CALL(cudaMemset3D, ptds,
+            (struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent),
+            fill(AT_ONCE, side_at(pitchedDevPtr, (struct cudaPos){0}), value, extent))
+STREAM_CALL(cudaMemset3DAsync, ptsz,
+            (struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent,
+             cudaStream_t stream),
+            fill(IN_STREAM(stream), side_at(pitchedDevPtr, (struct cudaPos){0}), value, extent))

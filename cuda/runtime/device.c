@@ -81,7 +81,7 @@ cudaError_t cudaDeviceSynchronize(void)
 static cudaError_t reset(void)
 {
     runtime_synchronise();
-    allocation_reset();
+    device_reset(&runtime.device);
     registration_reset();
     return cudaSuccess;
 }
@@ -111,7 +111,7 @@ static uint64_t *place_of(enum cudaLimit limit)
                                 [cudaLimitDevRuntimePendingLaunchCount] = 2048,
                                 [cudaLimitMaxL2FetchGranularity] = 64,
                                 [cudaLimitPersistingL2CacheSize] = 0};
-    return limit == cudaLimitMallocHeapSize ? &runtime.simulator.heap_limit
+    return limit == cudaLimitMallocHeapSize ? &runtime.device.memory.heap_limit
            : limit < COUNT_OF(values)       ? &values[limit]
                                             : NULL;
 }

@@ -12,6 +12,11 @@
         return CALL(cudaSuccess);                                                                  \
     }
 
+/* Code that is built for per-thread default streams calls it by another name. */
+#define ALSO_PER_THREAD(function, suffix) ALIAS_OF(function, suffix)
+#define ALIAS_OF(function, suffix)                                                                 \
+    EXPORTED extern __typeof__(function) function##_##suffix __attribute__((alias(#function)))
+
 /* NOLINTBEGIN(readability-redundant-declaration) */
 #if CUDART_VERSION >= 13000
 IGNORED(cudaMemAdvise, const void *devPtr, size_t count, enum cudaMemoryAdvise advice,

@@ -24,8 +24,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t smem, cudaStr
     runtime_enter(__func__);
     if (pending.count == COUNT_OF(pending.calls))
         runtime_refuse("launches that are nested so deeply in each other's arguments");
-    pending.calls[pending.count++] = (LaunchCall){grid, block, .smem = smem, stream,
-                                                  .stack = stacks_record(runtime.recording, -1)};
+    pending.calls[pending.count++] =
+        (LaunchCall){grid, block, .smem = smem, stream, .stack = stacks_record()};
     return runtime_leave(cudaSuccess);
 }
 
@@ -47,12 +47,17 @@ cudaError_t __cudaGetKernel(const void **kernel, const void *handle)
     return RESULT(kernel, handle);
 }
 
-cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                               size_t smem, cudaStream_t stream)
+static cudaError_t launch(const void *kernel, LaunchCall call, void **arguments)
 {
-    return cudaLaunchKernel(kernel, grid, block, arguments, smem, stream);
+    call.stack = pending.stack;
+    pending.stack = 0;
+    return launch_perform(kernel, &call, arguments);
 }
-ALSO_PER_THREAD(__cudaLaunchKernel, ptsz);
+
+STREAM_CALL(__cudaLaunchKernel, ptsz,
+            (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t smem,
+             cudaStream_t stream),
+            launch(kernel, (LaunchCall){grid, block, .smem = smem, stream}, arguments))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)
@@ -60,28 +65,24 @@ cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)
     return RESULT(kernelPtr, (cudaKernel_t)entryFuncAddr);
 }
 
-cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
-                             size_t sharedMem, cudaStream_t stream)
-{
-    const LaunchCall call = {gridDim, blockDim, .smem = sharedMem, stream, .stack = pending.stack};
-    pending.stack = 0;
-    return CALL(launch_perform(func, &call, args));
-}
-ALSO_PER_THREAD(cudaLaunchKernel, ptsz);
+STREAM_CALL(cudaLaunchKernel, ptsz,
+            (const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
+             cudaStream_t stream),
+            launch(func, (LaunchCall){gridDim, blockDim, .smem = sharedMem, stream}, args))
 
-cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
-                                        size_t sharedMem, cudaStream_t stream)
-{
-    const LaunchCall call = {gridDim, blockDim, .smem = sharedMem, stream, .is_cooperative = true};
-    return CALL(launch_perform(func, &call, args));
-}
-ALSO_PER_THREAD(cudaLaunchCooperativeKernel, ptsz);
+STREAM_CALL(
+    cudaLaunchCooperativeKernel, ptsz,
+    (const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
+     cudaStream_t stream),
+    launch(func, (LaunchCall){gridDim, blockDim, .smem = sharedMem, stream, .is_cooperative = true},
+           args))
 
 /* The other attributes change only a GPU's timing. */
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)
+static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *func,
+                                     void **args)
 {
     if (!config)
-        return QUERY(cudaErrorInvalidValue);
+        return cudaErrorInvalidValue;
     LaunchCall call = {config->gridDim, config->blockDim, .smem = config->dynamicSmemBytes,
                        config->stream};
     for (unsigned i = 0; i < config->numAttrs; i++) {
@@ -91,6 +92,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
         if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)
             call.cluster = (dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
     }
-    return CALL(launch_perform(func, &call, args));
+    return launch(func, call, args);
 }
-ALSO_PER_THREAD(cudaLaunchKernelExC, ptsz);
+
+STREAM_CALL(cudaLaunchKernelExC, ptsz,
+            (const cudaLaunchConfig_t *config, const void *func, void **args),
+            launch_configured(config, func, args))

@@ -5,7 +5,7 @@
 #include "runtime.h"
 
 #include "cuwhy/ptx/fatbin.h"
-#include "cuwhy/sim/decode.h"
+#include "cuwhy/sim/code/decode.h"
 
 #include <search.h>
 
@@ -54,7 +54,7 @@ static void load_fatbin(Binary *binary, const char *fatbin)
 {
     static Problem problem;
     const char *ptx = fatbin_find_ptx(fatbin, SIZE_MAX / 2);
-    Program *program = ptx ? program_load(&runtime.simulator, ptx, &problem) : NULL;
+    Program *program = ptx ? program_load(&runtime.device.modules, ptx, &problem) : NULL;
     if (ptx && !program)
         runtime_halt(
             (Halt){HALT_BAD_PTX, .text = recording_add_name(runtime.recording, problem.message)});
@@ -119,7 +119,7 @@ Region *registration_variable(const void *handle)
     const Symbol *symbol = find_symbol(handle);
     if (symbol)
         return region_of(symbol);
-    Region *managed = memory_find(&runtime.simulator.memory, (uintptr_t)handle);
+    Region *managed = memory_find(&runtime.device.memory, (uintptr_t)handle);
     return managed && managed->facts.name && managed->facts.kind == BUFFER_MANAGED ? managed : NULL;
 }
 
@@ -129,8 +129,6 @@ void registration_reset(void)
         symbols[i]->optin = -1;
         symbols[i]->optin_is_accepted = symbols[i]->nonportable = false;
     }
-    for (size_t i = 0; i < runtime.simulator.program_count; i++)
-        program_reset(runtime.simulator.programs[i]);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are NVIDIA's. */

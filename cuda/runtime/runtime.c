@@ -1,9 +1,11 @@
-/* Attaches the stand-in to cuwhy's recording, and keeps the lock, the errors and the kernels'
- * output. */
+/* Attaches the stand-in to cuwhy's recording, opens the device, and keeps the lock, the errors and
+ * the kernels' output. */
 #include "runtime.h"
 
+#include "cuwhy/diagnosis/examine.h"
 #include "cuwhy/model/recorded.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -17,25 +19,26 @@
 __attribute__((used)) static const char mark[] = STAND_IN_MARK QUOTED(CUDART_VERSION);
 
 Runtime runtime;
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned times_locked;
 static _Thread_local cudaError_t last_error;
 
-static void pass_output(Simulator *simulator)
+static void pass_output(Device *device)
 {
-    if (simulator->printed.length) {
-        fwrite(simulator->printed.data, 1, simulator->printed.length, stdout);
+    if (device->printed.length) {
+        fwrite(device->printed.data, 1, device->printed.length, stdout);
         fflush(stdout);
     }
-    if (simulator->complaints.length)
-        fwrite(simulator->complaints.data, 1, simulator->complaints.length, stderr);
-    text_cut(&simulator->printed, 0);
-    text_cut(&simulator->complaints, 0);
+    if (device->complaints.length)
+        fwrite(device->complaints.data, 1, device->complaints.length, stderr);
+    text_cut(&device->printed, 0);
+    text_cut(&device->complaints, 0);
 }
 
 /* The thread that held the lock does not exist in a child. */
 static void renew_lock(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 __attribute__((constructor(101))) static void attach(void)
@@ -52,10 +55,12 @@ __attribute__((constructor(101))) static void attach(void)
         _exit(EXIT_FAILURE);
     }
     close(fd);
-    runtime.simulator.recording = runtime.recording = recording;
-    runtime.simulator.pass_output = pass_output;
-    runtime.simulator.heap_limit = 8 << 20;
+    runtime.recording = recording;
     runtime.gpu = recorded_gpu(recording);
+    device_open(&runtime.device,
+                &(DeviceSetup){recording, runtime.gpu.limits.cc, (uint32_t)runtime_sm_count(),
+                               examine_run, pass_output, signals_are_handled});
+    threads_start();
     runtime.recording->has_started = true;
     pthread_atfork(NULL, NULL, renew_lock);
 }
@@ -63,29 +68,78 @@ __attribute__((constructor(101))) static void attach(void)
 /* CUDA does not pass on what kernels printed after the host last waited. */
 __attribute__((destructor)) static void note_lost_output(void)
 {
-    if (runtime.simulator.printed.length)
-        runtime.recording->lost_printf = true;
+    if (runtime.device.printed.length && !runtime.device.error)
+        recording_add_fault(runtime.recording,
+                            &(Fault){FAULT_LOST_OUTPUT, .launch = runtime.device.printing_launch});
+}
+
+void runtime_lock(void)
+{
+    if (times_locked++ == 0)
+        pthread_mutex_lock(&lock);
+}
+
+void runtime_unlock(void)
+{
+    if (times_locked == 1)
+        pthread_mutex_unlock(&lock);
+    times_locked--;
+}
+
+bool runtime_is_locked(void)
+{
+    return times_locked > 0;
+}
+
+void *runtime_find_next(const char *name)
+{
+    /* The linker leaves OpenMP out of a program that calls only what the stand-in has too. */
+    if (util_starts(name, "GOMP_"))
+        return dlsym(dlopen("libgomp.so.1", RTLD_NOW), name);
+    /* Condition variables come in two versions, and an older dlsym() takes the older. */
+    void *newer =
+        util_starts(name, "pthread_cond_") ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : NULL;
+    return newer ? newer : dlsym(RTLD_NEXT, name);
 }
 
 bool runtime_enter(const char *call)
 {
-    pthread_mutex_lock(&lock);
+    runtime_lock();
     runtime.call = call;
+    runtime.is_per_thread = false;
     return runtime.sticky_error != cudaSuccess;
 }
 
 cudaError_t runtime_leave(cudaError_t error)
 {
     last_error = error ? error : last_error;
-    pthread_mutex_unlock(&lock);
+    runtime_unlock();
     return error;
+}
+
+void runtime_submit(Work work)
+{
+    work.thread = threads_self();
+    work.call = runtime.call;
+    if (!work.stack && work.kind < WORK_HOST_FUNCTION)
+        work.stack = stacks_record();
+    host_memory_grant_steps();
+    device_submit(&runtime.device, &work);
+    runtime.device.halt.stack = work.stack;
+    if (runtime.device.halt.kind)
+        runtime_halt(runtime.device.halt);
+}
+
+cudaError_t runtime_collect(void)
+{
+    pass_output(&runtime.device);
+    return runtime.sticky_error = (cudaError_t)runtime.device.error;
 }
 
 cudaError_t runtime_synchronise(void)
 {
-    runtime.recording->unwaited_launch = 0;
-    pass_output(&runtime.simulator);
-    return runtime.sticky_error = runtime.pending_error;
+    runtime_submit((Work){.kind = WORK_WAIT});
+    return runtime_collect();
 }
 
 cudaError_t runtime_last_error(bool clear)
@@ -97,22 +151,15 @@ cudaError_t runtime_last_error(bool clear)
 
 void runtime_report(Fault fault)
 {
-    Recording *recording = runtime.recording;
-    const bool is_hosts = !fault.first.place.line;
-    fault.stack = stacks_record(recording, -1);
-    for (uint32_t i = 0; i < recording->fault_count && i < RECORDING_FAULTS; i++)
-        if (recording->faults[i].kind == fault.kind && recording->faults[i].stack == fault.stack)
-            return;
-    fault.text = is_hosts ? recording_add_name(recording, runtime.call) : 0;
-    recording_add_fault(recording, &fault);
+    recording_add_call_fault(runtime.recording, fault, runtime.call, stacks_record());
 }
 
 void runtime_halt(Halt halt)
 {
     enum { INCOMPLETE = 3 };
-    halt.stack = halt.stack ? halt.stack : stacks_record(runtime.recording, -1);
+    halt.stack = halt.stack ? halt.stack : stacks_record();
     runtime.recording->halt = halt;
-    pass_output(&runtime.simulator);
+    pass_output(&runtime.device);
     /* Another thread may hold a stream's lock for ever, by waiting for input. */
     fflush(stdout);
     _exit(INCOMPLETE);

@@ -1,12 +1,15 @@
 /*
  * The stand-in for the CUDA runtime, which `simulate` links a program with. This has the state that
- * its calls share. One lock guards it, and all work is done at once, in the order of the calls.
+ * its calls share. One lock guards it. The calls check their arguments, and hand the work to the
+ * simulated device.
  */
 #ifndef CUWHY_RUNTIME_H
 #define CUWHY_RUNTIME_H
 
 #include "cuwhy/gpu/gpu.h"
-#include "cuwhy/sim/program.h"
+#include "cuwhy/sim/device/device.h"
+
+#include <signal.h>
 
 /* The library shows only what CUDA declares, and what is marked EXPORTED. */
 #pragma GCC visibility push(default)
@@ -14,35 +17,65 @@
 #pragma GCC visibility pop
 #define EXPORTED __attribute__((visibility("default")))
 
-/* Code that is built for per-thread default streams calls these under other names. */
-#define ALSO_PER_THREAD(function, suffix) ALIAS_OF(function, suffix)
-#define ALIAS_OF(function, suffix)                                                                 \
-    EXPORTED extern __typeof__(function) function##_##suffix __attribute__((alias(#function)))
-
 /* The body of a call. After a kernel's fault, a CALL fails without doing its work; a QUERY does
  * not. */
 #define CALL(work)                                                                                 \
     runtime_leave(runtime_enter(__func__) ? runtime.sticky_error : (cudaError_t)(work))
 #define QUERY(work) (runtime_enter(__func__), runtime_leave(work))
 
+/* Defines a call that uses a stream. Code that is built for per-thread default streams knows it by
+ * a name with this suffix, and means its thread's own stream by 0. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define STREAM_CALL(name, suffix, parameters, work)                                                \
+    EXPORTED cudaError_t name##_##suffix parameters;                                               \
+    cudaError_t name##_##suffix parameters                                                         \
+    {                                                                                              \
+        return runtime_leave(runtime_enter(#name)                                                  \
+                                 ? runtime.sticky_error                                            \
+                                 : (runtime.is_per_thread = true, (cudaError_t)(work)));           \
+    }                                                                                              \
+    cudaError_t name parameters                                                                    \
+    {                                                                                              \
+        return CALL(work);                                                                         \
+    }
+
+/* The function of this name that the stand-in's own stands before. */
+#define NEXT(name)                                                                                 \
+    (__extension__({                                                                               \
+        static void *_Atomic next;                                                                 \
+        if (!next)                                                                                 \
+            next = runtime_find_next(#name);                                                       \
+        (__typeof__(name) *)(void *)next;                                                          \
+    }))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 typedef struct {
-    Simulator simulator;
+    Device device;
     Recording *recording;
     Gpu gpu;
-    const char *call;          /* the one that is being made */
-    cudaError_t pending_error; /* of a kernel; the host learns of it when it next waits */
-    cudaError_t sticky_error;
-    unsigned open_streams;
+    const char *call;         /* the one that is being made */
+    bool is_per_thread;       /* that call */
+    cudaError_t sticky_error; /* the device's, once the host has waited */
     volatile bool is_in_kernel, is_in_copy;
 } Runtime;
 
 extern Runtime runtime;
 
 /* runtime.c */
+/* A thread may take the lock again while it holds it. */
+void runtime_lock(void);
+void runtime_unlock(void);
+/* By this thread. */
+bool runtime_is_locked(void);
+void *runtime_find_next(const char *name);
 /* Takes the lock, and returns whether there is a sticky error. */
 bool runtime_enter(const char *call);
 cudaError_t runtime_leave(cudaError_t error);
-/* What the host does when it waits for the GPU: it gets the kernels' output and their error. */
+/* Submits work of the present call and thread. It ends the program if the device cannot go on. */
+void runtime_submit(Work work);
+/* After the host has waited for the GPU, it gets the kernels' output and their error. */
+cudaError_t runtime_collect(void);
+/* Waits for all work, and collects. */
 cudaError_t runtime_synchronise(void);
 /* Returns the thread's last error, and with `clear` forgets it. */
 cudaError_t runtime_last_error(bool clear);
@@ -58,8 +91,23 @@ _Noreturn void runtime_refuse(const char *what);
 int runtime_sm_count(void);
 uint64_t runtime_memory_size(void);
 
-/* stacks.c. `innermost` is the number of the frame that is an instruction's own address, or -1. */
-StackId stacks_record(Recording *recording, int innermost);
+/* streams.c. NULL for a stream that was destroyed. */
+Stream *streams_find(cudaStream_t stream);
+
+/* threads.c */
+void threads_start(void);
+HostThread *threads_self(void);
+
+/* signals.c */
+bool signals_are_handled(void);
+
+/* host_memory.c. The first two return whether the signal was for them. */
+bool host_memory_on_fault(uint64_t address, ucontext_t *context);
+bool host_memory_on_step(ucontext_t *context);
+void host_memory_grant_steps(void);
+
+/* stacks.c. */
+StackId stacks_record(void);
 
 /* registration.c */
 typedef struct {
@@ -84,25 +132,17 @@ LaunchFacts functions_facts(const Symbol *kernel);
 
 /* copy.c */
 typedef struct {
-    const void *start;
-    size_t pitch, slice; /* bytes from row to row, and from layer to layer */
-} CopySide;
-
-typedef struct {
-    CopySide to, from;
-    size_t width, height, depth;
+    CopyWork rows;
     enum cudaMemcpyKind kind;
-    bool waits;
+    cudaStream_t stream;
+    bool is_async; /* by the name of its call */
 } Copy;
 
 cudaError_t copy_perform(const Copy *copy);
 /* It uses only the destination. */
-cudaError_t copy_fill(const Copy *copy, int value);
+cudaError_t copy_fill(const Copy *copy);
 
 /* Reports a copy whose rows are wider than a pitch. */
 void copy_refuse_pitch(const Copy *copy);
-
-/* allocation.c */
-void allocation_reset(void);
 
 #endif

@@ -1,26 +1,23 @@
 /*
- * Explains a crash of the host's code, lets Ctrl-C stop a kernel in good order, and makes sure that
- * the program does not outlive cuwhy.
+ * Passes on the faults of protected pages, explains a crash of the host's code, lets Ctrl-C stop a
+ * kernel in good order, and makes sure that the program does not outlive cuwhy.
  */
 #include "runtime.h"
 
+#include "cuwhy/sim/device/host_access.h"
+#include "cuwhy/sim/exec/pool.h"
+
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Above the faulting instruction lie stacks_record, this handler and the signal's return. */
-enum { FAULTING_FRAME = 3 };
-
-static void on_crash(int number, siginfo_t *info, void *context)
+static void note_crash(int number, uint64_t address)
 {
     Recording *recording = runtime.recording;
-    const uint64_t address = (uintptr_t)info->si_addr;
-    const Region *region =
-        number == SIGSEGV ? memory_find(&runtime.simulator.memory, address) : NULL;
-    Fault fault = {FAULT_HOST_ACCESS, .stack = stacks_record(recording, FAULTING_FRAME),
-                   .offset = (int64_t)address};
-    (void)context;
+    const Region *region = number == SIGSEGV ? memory_find(&runtime.device.memory, address) : NULL;
+    Fault fault = {FAULT_HOST_ACCESS, .stack = stacks_record(), .offset = (int64_t)address};
     if (region) {
         fault.buffer = region->facts;
         fault.offset -= (int64_t)region->address;
@@ -35,7 +32,34 @@ static void on_crash(int number, siginfo_t *info, void *context)
     else
         recording->halt = runtime.is_in_kernel ? (Halt){.kind = HALT_OWN_CRASH}
                                                : (Halt){HALT_CRASH, .stack = fault.stack};
+}
+
+/* One of the simulator's own threads must not wait for the lock, which its launch holds. */
+static bool is_in_memory(uint64_t address)
+{
+    return !pool_is_helper() && host_access_region(&runtime.device, address);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    const uint64_t address = (uintptr_t)info->si_addr;
+    const int error = errno;
+    const bool is_handled = number == SIGTRAP ? host_memory_on_step(context)
+                                              : number == SIGSEGV && is_in_memory(address) &&
+                                                    host_memory_on_fault(address, context);
+    errno = error;
+    if (is_handled)
+        return;
+    note_crash(number, address);
+    signal(number, SIG_DFL);
     raise(number);
+}
+
+bool signals_are_handled(void)
+{
+    struct sigaction actions[2];
+    return sigaction(SIGSEGV, NULL, &actions[0]) == 0 && actions[0].sa_sigaction == on_fault &&
+           sigaction(SIGTRAP, NULL, &actions[1]) == 0 && actions[1].sa_sigaction == on_fault;
 }
 
 static void on_interrupt(int number)
@@ -44,7 +68,7 @@ static void on_interrupt(int number)
         runtime.recording->stop = true;
         return;
     }
-    runtime.recording->halt = (Halt){HALT_STOPPED, .stack = stacks_record(runtime.recording, -1)};
+    runtime.recording->halt = (Halt){HALT_STOPPED, .stack = stacks_record()};
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -61,11 +85,11 @@ static void end_with_parent(void)
 
 __attribute__((constructor)) static void install_handlers(void)
 {
-    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
     static const int interrupts[] = {SIGINT, SIGTERM};
     static char stack[1 << 17];
-    struct sigaction action = {.sa_sigaction = on_crash,
-                               .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK)};
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
         sigaction(crashes[i], &action, NULL);

@@ -3,8 +3,8 @@
 
 #include "cuwhy/protocol/ledger.h"
 
-#include <execinfo.h>
 #include <link.h>
+#include <unwind.h>
 
 static struct {
     uintptr_t base, start, end;
@@ -27,26 +27,37 @@ static int note_executable(struct dl_phdr_info *info, size_t size, void *unused)
     return 1;
 }
 
-/* The first backtrace loads a library, which a signal handler could not do. */
 __attribute__((constructor)) static void prepare(void)
 {
-    void *frame;
     dl_iterate_phdr(note_executable, NULL);
-    backtrace(&frame, 1);
 }
 
-StackId stacks_record(Recording *recording, int innermost)
+typedef struct {
+    RecordedStack stack;
+    unsigned frames;
+} Unwinding;
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *given)
+{
+    Unwinding *unwinding = given;
+    RecordedStack *stack = &unwinding->stack;
+    int is_interrupted = 0;
+    /* A return address may belong to the line after the call. */
+    uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted);
+    address -= !is_interrupted;
+    if (address >= executable.start && address < executable.end)
+        stack->addresses[stack->count++] = (uint32_t)(address - executable.base);
+    return stack->count < STACK_DEPTH && ++unwinding->frames < 2 * STACK_DEPTH ? _URC_NO_REASON
+                                                                               : _URC_END_OF_STACK;
+}
+
+StackId stacks_record(void)
 {
     static StackId known[2 * RECORDING_STACKS];
-    void *frames[2 * STACK_DEPTH];
-    RecordedStack stack = {0};
-    const int count = backtrace(frames, COUNT_OF(frames));
-    for (int i = 0; i < count && stack.count < STACK_DEPTH; i++) {
-        /* A return address may belong to the line after the call. */
-        const uintptr_t address = (uintptr_t)frames[i] - (i != innermost);
-        if (address >= executable.start && address < executable.end)
-            stack.addresses[stack.count++] = (uint32_t)(address - executable.base);
-    }
+    Recording *recording = runtime.recording;
+    Unwinding unwinding = {.frames = 0};
+    _Unwind_Backtrace(add_frame, &unwinding);
+    const RecordedStack stack = unwinding.stack;
     const size_t bytes = sizeof stack.count + stack.count * sizeof *stack.addresses;
     size_t slot = ledger_hash(&stack, bytes) % COUNT_OF(known);
     while (known[slot] && memcmp(&recording->stacks[known[slot]], &stack, bytes) != 0)

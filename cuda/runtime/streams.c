@@ -1,16 +1,19 @@
-/* Streams and events. All work is done when it is submitted, so there is never any to wait for. */
+/* Streams and events. Work is done when it is submitted, so a wait only tells the device that the
+ * host or a stream now comes after it. */
 #include "runtime.h"
 
 #include <stdlib.h>
 
 /* Neither is ever freed, so that a destroyed one can be told from a live one. */
 struct CUstream_st {
+    Stream stream;
     unsigned flags;
     int priority;
     bool is_destroyed;
 };
 
 struct CUevent_st {
+    Event event;
     unsigned flags;
     double recorded_at; /* 0 until it is recorded */
     bool is_destroyed;
@@ -18,15 +21,30 @@ struct CUevent_st {
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
 
+/* The values of cudaStreamLegacy and cudaStreamPerThread. */
+enum { HANDLE_LEGACY = 1, HANDLE_PER_THREAD };
+
 static bool is_default(cudaStream_t stream)
 {
-    return (uintptr_t)stream <= 2;
+    return (uintptr_t)stream <= HANDLE_PER_THREAD;
 }
 
-static cudaError_t check_stream(cudaStream_t stream)
+Stream *streams_find(cudaStream_t stream)
 {
-    return !is_default(stream) && stream->is_destroyed ? cudaErrorInvalidResourceHandle
-                                                       : cudaSuccess;
+    if (!is_default(stream))
+        return stream->is_destroyed ? NULL : &stream->stream;
+    return (stream ? (uintptr_t)stream == HANDLE_PER_THREAD : runtime.is_per_thread)
+               ? &threads_self()->stream
+               : &runtime.device.streams.legacy;
+}
+
+static cudaError_t submit(cudaStream_t stream, Work work)
+{
+    work.stream = streams_find(stream);
+    if (!work.stream)
+        return cudaErrorInvalidResourceHandle;
+    runtime_submit(work);
+    return work.host_waits ? runtime_collect() : cudaSuccess;
 }
 
 static cudaError_t check_event(cudaEvent_t event)
@@ -34,20 +52,15 @@ static cudaError_t check_event(cudaEvent_t event)
     return !event || event->is_destroyed ? cudaErrorInvalidResourceHandle : cudaSuccess;
 }
 
-static cudaError_t wait_unless(cudaError_t error)
-{
-    return error ? error : runtime_synchronise();
-}
-
 static cudaError_t create_stream(cudaStream_t *stream, unsigned flags, int priority)
 {
     if (!stream || flags > cudaStreamNonBlocking)
         return cudaErrorInvalidValue;
     *stream = util_zeroed(1, sizeof **stream);
-    **stream = (struct CUstream_st){
-        flags, (int)number_max(number_min(priority, LEAST_PRIORITY), GREATEST_PRIORITY), false};
-    runtime.open_streams++;
-    runtime.recording->used_streams = true;
+    (*stream)->flags = flags;
+    (*stream)->priority = (int)number_max(number_min(priority, LEAST_PRIORITY), GREATEST_PRIORITY);
+    streams_open(&runtime.device.streams, &(*stream)->stream,
+                 flags ? STREAM_NON_BLOCKING : STREAM_BLOCKING, stacks_record());
     return cudaSuccess;
 }
 
@@ -71,7 +84,7 @@ static cudaError_t destroy_stream(cudaStream_t stream)
     if (is_default(stream) || stream->is_destroyed)
         return cudaErrorInvalidResourceHandle;
     stream->is_destroyed = true;
-    runtime.open_streams--;
+    streams_close(&runtime.device.streams, &stream->stream);
     return cudaSuccess;
 }
 
@@ -87,63 +100,58 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPr
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)
-{
-    return CALL(RESULT(priority, is_default(hStream) ? 0 : hStream->priority));
-}
-ALSO_PER_THREAD(cudaStreamGetPriority, ptsz);
+STREAM_CALL(cudaStreamGetPriority, ptsz, (cudaStream_t hStream, int *priority),
+            RESULT(priority, is_default(hStream) ? 0 : hStream->priority))
+STREAM_CALL(cudaStreamGetFlags, ptsz, (cudaStream_t hStream, unsigned *flags),
+            RESULT(flags, is_default(hStream) ? 0 : hStream->flags))
+STREAM_CALL(cudaStreamIsCapturing, ptsz,
+            (cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus),
+            ((void)stream, RESULT(pCaptureStatus, cudaStreamCaptureStatusNone)))
 
-cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned *flags)
-{
-    return CALL(RESULT(flags, is_default(hStream) ? 0 : hStream->flags));
-}
-ALSO_PER_THREAD(cudaStreamGetFlags, ptsz);
+/* A query always finds the work done, so it is a wait too. */
+STREAM_CALL(cudaStreamSynchronize, ptsz, (cudaStream_t stream),
+            submit(stream, (Work){WORK_MARK, .host_waits = true}))
+STREAM_CALL(cudaStreamQuery, ptsz, (cudaStream_t stream),
+            submit(stream, (Work){WORK_MARK, .host_waits = true}))
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
-{
-    (void)stream;
-    return CALL(RESULT(pCaptureStatus, cudaStreamCaptureStatusNone));
-}
-ALSO_PER_THREAD(cudaStreamIsCapturing, ptsz);
+STREAM_CALL(cudaStreamWaitEvent, ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
+            ((void)flags, check_event(event)
+                              ? check_event(event)
+                              : submit(stream, (Work){WORK_WAIT, .event = &event->event})))
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream)
-{
-    return CALL(wait_unless(check_stream(stream)));
-}
-ALSO_PER_THREAD(cudaStreamSynchronize, ptsz);
+/* It has one of the two functions. */
+typedef struct {
+    cudaHostFn_t function;
+    cudaStreamCallback_t callback;
+    cudaStream_t stream;
+    void *argument;
+} HostCall;
 
-cudaError_t cudaStreamQuery(cudaStream_t stream)
+/* The host's function runs without the lock, since it may wait for another thread. */
+static void call_host(void *given)
 {
-    return cudaStreamSynchronize(stream);
+    const HostCall *call = given;
+    const cudaError_t error = runtime_collect();
+    runtime_unlock();
+    if (call->callback)
+        call->callback(call->stream, error, call->argument);
+    else if (!error)
+        call->function(call->argument);
+    runtime_lock();
 }
-ALSO_PER_THREAD(cudaStreamQuery, ptsz);
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+static cudaError_t add_host_call(HostCall call, unsigned flags)
 {
-    (void)flags;
-    return CALL(check_stream(stream) ? check_stream(stream) : check_event(event));
+    return (call.function || call.callback) && !flags
+               ? submit(call.stream, (Work){WORK_HOST_FUNCTION, .host = {call_host, &call}})
+               : cudaErrorInvalidValue;
 }
-ALSO_PER_THREAD(cudaStreamWaitEvent, ptsz);
 
-/* Both call the host's function without the lock, since it may wait for another thread. */
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
-                                  void *userData, unsigned flags)
-{
-    if (!callback || flags)
-        return QUERY(cudaErrorInvalidValue);
-    callback(stream, cudaStreamSynchronize(stream), userData);
-    return cudaSuccess;
-}
-ALSO_PER_THREAD(cudaStreamAddCallback, ptsz);
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)
-{
-    const cudaError_t error = fn ? cudaStreamSynchronize(stream) : QUERY(cudaErrorInvalidValue);
-    if (fn && !error)
-        fn(userData);
-    return error;
-}
-ALSO_PER_THREAD(cudaLaunchHostFunc, ptsz);
+STREAM_CALL(cudaStreamAddCallback, ptsz,
+            (cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned flags),
+            add_host_call((HostCall){NULL, callback, stream, userData}, flags))
+STREAM_CALL(cudaLaunchHostFunc, ptsz, (cudaStream_t stream, cudaHostFn_t fn, void *userData),
+            add_host_call((HostCall){fn, NULL, stream, userData}, 0))
 
 static cudaError_t create_event(cudaEvent_t *event, unsigned flags)
 {
@@ -166,28 +174,29 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
 
 static cudaError_t record_event(cudaEvent_t event, cudaStream_t stream)
 {
-    if (check_event(event) || check_stream(stream))
+    if (check_event(event) || submit(stream, (Work){WORK_MARK, .event = &event->event}))
         return cudaErrorInvalidResourceHandle;
     event->recorded_at = util_now();
     return cudaSuccess;
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
-{
-    return CALL(record_event(event, stream));
-}
-ALSO_PER_THREAD(cudaEventRecord, ptsz);
+STREAM_CALL(cudaEventRecord, ptsz, (cudaEvent_t event, cudaStream_t stream),
+            record_event(event, stream))
+STREAM_CALL(cudaEventRecordWithFlags, ptsz,
+            (cudaEvent_t event, cudaStream_t stream, unsigned flags),
+            ((void)flags, record_event(event, stream)))
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags)
+static cudaError_t wait_for_event(cudaEvent_t event)
 {
-    (void)flags;
-    return CALL(record_event(event, stream));
+    if (check_event(event))
+        return cudaErrorInvalidResourceHandle;
+    runtime_submit((Work){WORK_WAIT, .event = &event->event});
+    return runtime_collect();
 }
-ALSO_PER_THREAD(cudaEventRecordWithFlags, ptsz);
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
-    return CALL(wait_unless(check_event(event)));
+    return CALL(wait_for_event(event));
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event)
@@ -200,6 +209,7 @@ static cudaError_t destroy_event(cudaEvent_t event)
     if (check_event(event))
         return cudaErrorInvalidResourceHandle;
     event->is_destroyed = true;
+    clock_free(&event->event.clock);
     return cudaSuccess;
 }
 

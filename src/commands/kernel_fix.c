@@ -250,6 +250,7 @@ static Status show(const UserKernel *kernel, KernelFix *fix, const KernelSimulat
     Launch written;
     fix->after = &simulation->launch;
     fix->diagnosis = &simulation->diagnosis;
+    fix->contents = simulation->file.evidence.contents;
     fix->fault = diagnosis_first_hazard(fix->diagnosis);
     fix->partly_written = partly_written(simulation);
     fix->edited = kernel->source.text;

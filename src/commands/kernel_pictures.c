@@ -98,6 +98,7 @@ static Status show_map(Watching *watching)
         watching->watch, buffer->input->name,
         buffer->origin ? (int64_t)((buffer->bytes - buffer->start) / buffer->input->element.bytes)
                        : -1,
+        watching->simulation->file.evidence.contents,
         .is_partial = !watching->simulation->launch.recorded->finished};
     watching->watch = NULL;
     const bool has_size = launch_has(launch, SET_SIZE) && launch->data.size[1] > 1;

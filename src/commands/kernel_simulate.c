@@ -38,7 +38,7 @@ static void add_notes(Simulating *simulating, KernelSimulation *simulation, bool
                         "if the length is known; give it as in let %s[1000]",
                         endless->input->name);
     if (job->buffer_count && !simulation->file.evidence.was_refused && is_last)
-        string_list_add(notes, "the kernel ran alone, and the contents of its buffers are made up");
+        string_list_add(notes, "the kernel ran alone, with %s", simulation->file.evidence.contents);
     if (simulating->is_fallback && is_last)
         string_list_add(notes, "the program does not compile, so none of its host code ran");
     if (simulating->left && is_last)

@@ -1,6 +1,6 @@
 /*
  * After a whole program, its first faulty launch becomes the current one, or else its last. The
- * arguments and the lengths that it really had are kept, so that its kernel can be run again alone.
+ * arguments and the buffers that it really had are kept, so that its kernel can be run again alone.
  */
 #include "cuwhy/commands/program_launch.h"
 
@@ -59,8 +59,8 @@ static const char *written_buffer(const SimulatedLaunch *launch)
     return NULL;
 }
 
-static void keep_kernel(Call *call, const SimulatedLaunch *launch, SourceLine definition,
-                        const SimulateRequest *request)
+static void keep_kernel(Call *call, const Recording *recording, const SimulatedLaunch *launch,
+                        SourceLine definition, const SimulateRequest *request)
 {
     State *state = &call->session->state;
     const char *name =
@@ -70,7 +70,8 @@ static void keep_kernel(Call *call, const SimulatedLaunch *launch, SourceLine de
     if ((is_loaded || user_text_load(call, definition.file->name, &definition.file->text, true)) &&
         user_text_defines(state, name)) {
         state_adopt_launch(state, &launch->launch, SETTING_BIT(SET_TIMEOUT));
-        state_load_passed(state, &launch->recorded->passed);
+        const PassedLaunch passed = passed_read(recording, &launch->recorded->saved);
+        state_load_passed(state, &passed);
         state->simulated = (SimulatedKernel){intern(name), written_buffer(launch),
                                              .uses_passed = true, .since = state->names.serial};
         state->nvcc_flags = intern(text_string(&request->flag_text));
@@ -92,7 +93,7 @@ void program_launch_adopt(Call *call, const Diagnosis *diagnosis, const Simulate
     state_adopt_launch(&session->state, &launch->launch, SETTING_BIT(SET_TIMEOUT));
     const SourceLine definition = evidence_line(diagnosis->evidence, launch->recorded->definition);
     if (definition.file)
-        keep_kernel(call, launch, definition, request);
+        keep_kernel(call, diagnosis->evidence->recording, launch, definition, request);
     if (session->frontend.interactive && diagnosis_is_bad(diagnosis))
         output_line(session,
                     diagnosis->first_unsound

@@ -77,6 +77,13 @@ static void watch(Simulating *simulating)
     uint64_t launches = 0;
     for (double due = FIRST_SECONDS; simulation_runs(simulation);) {
         const Recording *recording = simulation->evidence.recording;
+        Text warning = {0};
+        simulation_write_warning(simulation, &warning);
+        if (warning.length) {
+            doc_text(&session->doc, STYLE_WARN, warning.data);
+            output_notice(session);
+        }
+        text_free(&warning);
         /* Host code that launches nothing may be waiting for an answer to its own prompt. */
         const bool is_busy = recording->running || recording->launches_made != launches;
         if (simulation->evidence.seconds < due || !isatty(STDERR_FILENO))
@@ -107,6 +114,8 @@ static Status run(Simulating *simulating)
     const unsigned streams = (session_reads_input(session) ? PROGRAM_WITHOUT_INPUT : 0) |
                              (output_is_text(session) ? 0 : PROGRAM_OUTPUT_AS_ERRORS);
 
+    simulating->simulation.evidence.recording->wants_contents =
+        !session->is_last_line || session->origin;
     session->frontend.lend_terminal(LOAN_START);
     const int error = simulation_start(
         &simulating->simulation, words, streams,

@@ -327,7 +327,8 @@ static Status build(UserKernel *kernel)
     if (status != STATUS_FINE)
         return status;
     kernel->name = *kernel->name ? kernel->name : intern(compiled->kernel->name);
-    const char *obstacle = inputs_obstacle(&compiled->signature);
+    const char *obstacle = inputs_obstacle(
+        &compiled->signature, state->simulated.uses_passed && state->loaded.passed->has_contents);
     if (obstacle) {
         problem_set(&kernel->call->problem, NOWHERE, "%s", obstacle);
         problem_hint(&kernel->call->problem,

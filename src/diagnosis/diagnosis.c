@@ -31,6 +31,17 @@ static void count_launches(Diagnosis *diagnosis)
     }
 }
 
+static const char *more_time(const Evidence *evidence, const char *smaller)
+{
+    const char *need = evidence->seconds_left > 0
+                           ? intern_format("this launch needs about %s more, and ",
+                                           number_duration(evidence->seconds_left).s)
+                           : "";
+    return intern_format(
+        "%stimeout=SECONDS allows more time; a smaller %s usually shows the same faults", need,
+        smaller);
+}
+
 static void describe_stop(Diagnosis *diagnosis)
 {
     const Evidence *evidence = diagnosis->evidence;
@@ -46,8 +57,7 @@ static void describe_stop(Diagnosis *diagnosis)
                       evidence->timed_out ? "the time ran out" : "the program was stopped",
                       number_duration(evidence->seconds).s, where);
     if (evidence->timed_out)
-        diagnosis->ending_help =
-            "timeout=SECONDS allows more time; a smaller input usually shows the same faults";
+        diagnosis->ending_help = more_time(evidence, "input");
 }
 
 /* What an instruction or a function belongs to, for one who never wrote its name. */
@@ -125,8 +135,7 @@ static void describe_kernel_ending(Diagnosis *diagnosis)
     if (launch->blocks_done > 0)
         diagnosis->ending_line = (SourceLine){0};
     if (was_stopped && !evidence->interrupted)
-        diagnosis->ending_help =
-            "timeout=SECONDS allows more time; a smaller launch usually shows the same faults";
+        diagnosis->ending_help = more_time(evidence, "launch");
 }
 
 static void describe_ending(Diagnosis *diagnosis)
@@ -155,41 +164,17 @@ static void describe_ending(Diagnosis *diagnosis)
     }
 }
 
-/* Whether the last launch wrote memory that the host can read, and the host never waited for it. */
-static bool lacks_a_wait(const Recording *recording)
-{
-    const uint32_t number = recording->unwaited_launch;
-    if (number == 0 || number > recording->launch_count)
-        return false;
-    const RecordedLaunch *launch = &recording->launches[number - 1];
-    for (const BufferUse *use = launch->uses; use < launch->uses + launch->use_count; use++)
-        if (use->written &&
-            (use->buffer.kind == BUFFER_MANAGED || use->buffer.kind == BUFFER_PINNED))
-            return true;
-    return false;
-}
-
 static void add_notes(Diagnosis *diagnosis)
 {
     const Recording *recording = diagnosis->evidence->recording;
     const Gpu *gpu = diagnosis->gpu;
     StringList *notes = &diagnosis->notes;
-    if (recording->lost_printf)
-        string_list_add(notes, "a kernel's printf was lost, as on a GPU, since the program ended "
-                               "without waiting for it; call cudaDeviceSynchronize()");
     if (!diagnosis->evidence->knows_registers && recording->launch_count &&
         !diagnosis->evidence->was_refused)
         string_list_add(notes,
                         "this nvcc cannot compile for compute capability %s, so the kernels' "
                         "registers are unknown and were not checked",
                         gpu_cc_text(gpu->limits.cc).s);
-    if (diagnosis->has_exited && lacks_a_wait(recording))
-        string_list_add(notes,
-                        "the host never waited for the last kernel, which writes managed or pinned "
-                        "memory; on a GPU, call cudaDeviceSynchronize before the host reads that");
-    if (recording->used_streams)
-        string_list_add(notes, "streams ran in the order of the calls, which hides any missing "
-                               "synchronisation between them");
     if (recording->used_timers && !diagnosis->evidence->launch)
         string_list_add(notes, "times that the program measured are the simulation's, and say "
                                "nothing of a GPU's speed");
@@ -214,6 +199,15 @@ void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *g
         diagnosis->counts[diagnosis->findings[i].severity] += !diagnosis->findings[i].is_repeat;
     count_launches(diagnosis);
     describe_ending(diagnosis);
+    for (size_t i = 0; i < diagnosis->finding_count && diagnosis->is_complete; i++) {
+        if (!diagnosis->findings[i].is_undecided)
+            continue;
+        diagnosis->is_complete = false;
+        diagnosis->ending =
+            intern_format("%s, but cuwhy cannot tell whether the host waits for the GPU "
+                          "where it has to",
+                          diagnosis->ending);
+    }
     add_notes(diagnosis);
 }
 

@@ -29,6 +29,9 @@ static const struct {
     [FAULT_OUTSIDE_MASK] = {RULE_BARRIER, describe_outside_mask},
     [FAULT_ABSENT_THREADS] = {RULE_BARRIER, describe_absent_threads},
     [FAULT_ENDLESS_LOOP] = {RULE_BARRIER, describe_endless_loop},
+    [FAULT_UNFINISHED_COPY] = {RULE_MISSING_SYNC, describe_unfinished_copy},
+    [FAULT_MISSING_SYNC] = {RULE_MISSING_SYNC, describe_missing_sync},
+    [FAULT_LOST_OUTPUT] = {RULE_MISSING_SYNC, describe_lost_output},
     [FAULT_COPY_PAST_END] = {RULE_BAD_COPY, describe_copy_past_end},
     [FAULT_COPY_DIRECTION] = {RULE_BAD_COPY, describe_copy_direction},
     [FAULT_COPY_POINTER] = {RULE_BAD_COPY, describe_copy_pointer},
@@ -77,6 +80,20 @@ static bool is_told_before(const Recording *recording, const Fault *fault)
             (fault->kind == FAULT_COPY_PAST_END
                  ? old->kind == fault->kind && old->bytes == fault->bytes
                  : fault->buffer.freed && old->buffer.freed))
+            return true;
+    return false;
+}
+
+/* Work is done in the order of the calls, so work that should have waited may find nothing written.
+ */
+static bool follows_missing_sync(const Recording *recording, const Fault *fault)
+{
+    for (const Fault *other = recording->faults;
+         other < recording->faults + recording->fault_count &&
+         kinds[fault->kind].rule == RULE_UNWRITTEN;
+         other++)
+        if (other->kind == FAULT_MISSING_SYNC && !other->works[0].writes &&
+            is_same_buffer(&other->buffer, &fault->buffer))
             return true;
     return false;
 }
@@ -144,7 +161,8 @@ RunFinding *findings_of(const Evidence *evidence, size_t *count)
     *count = 0;
     for (const Fault *fault = recording->faults; fault < recording->faults + recording->fault_count;
          fault++) {
-        if (is_needless(recording, fault) || is_told_before(recording, fault))
+        if (is_needless(recording, fault) || is_told_before(recording, fault) ||
+            follows_missing_sync(recording, fault))
             continue;
         RunFinding finding = finding_of(evidence, fault);
         for (size_t i = 0; i < *count && !finding.is_repeat; i++) {

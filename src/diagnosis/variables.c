@@ -5,6 +5,8 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/read/scanner.h"
 
+#include <ctype.h>
+
 enum { LONGEST_NAME = 60, LONGEST_LIST = 8000 };
 
 static Span line_span(const char *line)
@@ -122,6 +124,20 @@ const char *variables_allocated(const Evidence *evidence, StackId stack, SourceL
     line = source_line_start(caller);
     return name ? last_name(line, (Span){0, find_only(line, line_span(line), "=").start})
                 : after_ampersand(line, line_span(line));
+}
+
+const char *variables_stream(SourceLine created)
+{
+    const char *line = source_line_start(created);
+    const char *name =
+        find_only(line, line_span(line),
+                  "cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority")
+                .end
+            ? after_ampersand(line, line_span(line))
+            : NULL;
+    /* An index would have another value elsewhere. */
+    const char *index = name ? strchr(name, '[') : NULL;
+    return index && !isdigit((unsigned char)index[1]) ? NULL : name;
 }
 
 /* `list` starts after the bracket. A macro or a pack in it would shift the names, so it has to have

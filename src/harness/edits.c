@@ -188,12 +188,14 @@ static bool edit_setting(const Editing *editing, SettingId id, int depth, Text *
     return works;
 }
 
-/* Whether a length is the same multiple of the blocks, or of the threads, in both launches. */
+/* Whether a length is the same multiple of the blocks, or of the threads, in both launches. An
+ * array with an element for each thread is no share of the blocks: it holds the data itself. */
 static bool is_share_of_launch(const Editing *editing, Int128 old, Int128 now)
 {
     const Shape before = shape_of(&editing->original);
     const Shape after = shape_of(editing->wanted);
-    return number_times(old, after.blocks) == number_times(now, before.blocks) ||
+    return (old < number_times(before.blocks, before.threads) &&
+            number_times(old, after.blocks) == number_times(now, before.blocks)) ||
            number_times(old, number_times(after.blocks, after.threads)) ==
                number_times(now, number_times(before.blocks, before.threads));
 }

@@ -31,10 +31,22 @@ static const CodeArgument *argument_for(const InputSources *sources, const Input
     return NULL;
 }
 
-static bool was_passed(const InputSources *sources, const Input *input)
+/* Where a program's own bytes for a parameter or a variable are, or NULL. */
+static const uint8_t *passed_bytes(const PassedLaunch *passed, const Input *input)
 {
-    return sources->passed && input->parameter >= 0 &&
-           input->scalar.offset + input->scalar.bytes <= PASSED_BYTES;
+    const PassedBuffer *variable =
+        passed && input->symbol ? passed_variable(passed, input->symbol) : NULL;
+    if (variable)
+        return variable->facts.size == input->size ? variable->data : NULL;
+    return passed && input->parameter >= 0 && input->start + input->size <= passed->argument_bytes
+               ? passed->arguments + input->start
+               : NULL;
+}
+
+static const uint8_t *passed_scalar(const InputSources *sources, const Input *input)
+{
+    const uint8_t *whole = passed_bytes(sources->passed, input);
+    return whole ? whole + (input->scalar.offset - input->start) : NULL;
 }
 
 static void set_number(Binder *binder, InputValue *value, Number number, InputOrigin origin)
@@ -62,13 +74,13 @@ static void bind_number(Binder *binder, InputValue *value)
     const Number written =
         argument ? evaluator_value(&binder->evaluator, argument->value) : (Number){0};
     if (let && (let->serial > sources->since ||
-                !(value_is_known(written) || was_passed(sources, input)))) {
+                !(value_is_known(written) || passed_scalar(sources, input)))) {
         set_number(binder, value,
                    let->is_real ? value_real(let->real, 64)
                                 : value_integer(let->value, TYPE_OF_PYTHON),
                    FROM_LET);
-    } else if (was_passed(sources, input)) {
-        memcpy(value->bits, sources->passed->bytes + input->scalar.offset, input->scalar.bytes);
+    } else if (passed_scalar(sources, input)) {
+        memcpy(value->bits, passed_scalar(sources, input), input->scalar.bytes);
         value->origin = FROM_PROGRAM;
     } else if (value_is_known(written)) {
         set_number(binder, value, written, FROM_TEXT);
@@ -117,15 +129,24 @@ static void read_array(Binder *binder, InputValue *value, const CodeArgument *ar
             input->name, number_of(each.value, "byte").s, input->type);
 }
 
-static void read_passed(InputValue *value, const PassedArguments *passed)
+static void take_passed_buffer(InputValue *value, const PassedBuffer *buffer)
 {
-    static const uint8_t zeros[8];
-    const uint32_t offset = value->input->scalar.offset;
-    value->is_null = memcmp(passed->bytes + offset, zeros, sizeof zeros) == 0;
-    value->identity = passed->pointers[offset / 8].serial;
-    value->bytes = passed->pointers[offset / 8].size;
-    value->start = passed->pointers[offset / 8].offset;
-    value->origin = value->identity ? FROM_PROGRAM : FROM_NOWHERE;
+    value->origin = FROM_PROGRAM;
+    value->identity = buffer->facts.serial;
+    value->bytes = buffer->facts.size;
+    value->address = buffer->data ? buffer->address : 0;
+}
+
+static void read_passed(InputValue *value, const InputSources *sources)
+{
+    uint64_t address;
+    memcpy(&address, passed_scalar(sources, value->input), sizeof address);
+    const PassedBuffer *buffer = passed_buffer_at(sources->passed, address);
+    value->is_null = address == 0;
+    if (buffer) {
+        take_passed_buffer(value, buffer);
+        value->start = address - buffer->address;
+    }
 }
 
 /* A length that is written in the kernel's own integers. It is negative if it cannot be computed.
@@ -165,9 +186,9 @@ static void bind_buffer(Binder *binder, InputValue *value)
     const char *key = intern_format("%s" LENGTH_MARK, input->name);
     const Name *let = names_find(sources->names, key, strlen(key));
     const CodeArgument *argument = argument_for(sources, input);
-    if (was_passed(sources, input))
-        read_passed(value, sources->passed);
-    else if (argument)
+    if (passed_scalar(sources, input))
+        read_passed(value, sources);
+    else if (argument && binder->evaluator.terms)
         read_array(binder, value, argument);
     const Int128 length = !let           ? -1
                           : let->is_open ? open_length(binder, let)
@@ -210,13 +231,15 @@ bool inputs_bind(InputValues *values, const Signature *signature, const InputSou
         sources,
         values,
         {sources->code ? &sources->code->terms : NULL, sources->gpu, .names = sources->names}};
-    *values = (InputValues){0};
+    *values = (InputValues){.passed = sources->passed};
     for (const Input *input = signature->inputs;
          input && input < signature->inputs + signature->count; input++) {
         InputValue value = {.input = input};
         if (!input->is_used)
             continue;
-        if (input->scalar.count == 0)
+        if (input->scalar.count == 0 && passed_bytes(sources->passed, input))
+            take_passed_buffer(&value, passed_variable(sources->passed, input->symbol));
+        else if (input->scalar.count == 0)
             value = (InputValue){input, FROM_TEXT, .bytes = input->size};
         else if (input->scalar.kind == SCALAR_POINTER)
             bind_buffer(&binder, &value);
@@ -242,7 +265,7 @@ void inputs_free(InputValues *values)
     *values = (InputValues){0};
 }
 
-const char *inputs_obstacle(const Signature *signature)
+const char *inputs_obstacle(const Signature *signature, bool has_contents)
 {
     size_t buffers = 0;
     size_t variables = 0;
@@ -250,7 +273,7 @@ const char *inputs_obstacle(const Signature *signature)
          input && input < signature->inputs + signature->count; input++) {
         buffers += input->is_used && input->element.bytes;
         variables += input->is_used && input->symbol && input->scalar.offset == input->start;
-        if (input->is_used && input->type && strcmp(input->type, "pointer") == 0)
+        if (!has_contents && input->is_used && input->type && strcmp(input->type, "pointer") == 0)
             return intern_format("%s is an array of pointers, and cuwhy cannot make those up",
                                  input->name);
     }
@@ -272,6 +295,7 @@ static void add_buffer(const InputValue *value, Job *job, Recording *recording)
         *buffer = (JobBuffer){
             {input->element, value->origin ? value->bytes : ENDLESS_SIZE, value->buffer, false},
             value->start,
+            value->address,
             !value->origin,
             input->is_const,
             .name = recording_add_name(recording, input->name),
@@ -304,6 +328,13 @@ void inputs_fill_job(const InputValues *values, const Signature *signature, Job 
     job->alignment = signature->widest_access ? signature->widest_access : 1;
     for (size_t i = 0; i < signature->parameter_count; i++)
         job->parameters[i] = signature->parameters[i];
+    /* A struct may have parts that are no inputs of their own. */
+    for (size_t i = 0; i < values->count; i++) {
+        const Input *input = values->items[i].input;
+        const uint8_t *bytes = input->scalar.count ? passed_bytes(values->passed, input) : NULL;
+        if (bytes)
+            memcpy(job->arguments + input->start, bytes, input->size);
+    }
     for (size_t i = 0; i < values->count; i++) {
         const InputValue *value = &values->items[i];
         const Scalar *scalar = &value->input->scalar;

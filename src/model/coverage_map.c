@@ -32,7 +32,7 @@ static bool is_within(const Int128 at[3], const Int128 ends[3])
     return at[0] < ends[0] && at[1] < ends[1] && at[2] < ends[2];
 }
 
-Region coverage_map_region(const CoverageMap *map, const Int128 at[3])
+MapRegion coverage_map_region(const CoverageMap *map, const Int128 at[3])
 {
     const Launch *launch = &map->launch;
     const bool has_thread = is_within(at, map->shape.extent);
@@ -75,17 +75,17 @@ static int samples_of(const CoverageMap *map, int axis, Int128 from, Int128 to,
     return count;
 }
 
-Region coverage_map_worst(const CoverageMap *map, const Int128 from[3], const Int128 to[3])
+MapRegion coverage_map_worst(const CoverageMap *map, const Int128 from[3], const Int128 to[3])
 {
     Int128 samples[3][SAMPLE_LIMIT];
     int counts[3];
     for (int axis = 0; axis < 3; axis++)
         counts[axis] = samples_of(map, axis, from[axis], to[axis], samples[axis]);
-    Region worst = REGION_NOTHING;
+    MapRegion worst = REGION_NOTHING;
     for (int z = 0; z < counts[2]; z++) {
         for (int y = 0; y < counts[1]; y++) {
             for (int x = 0; x < counts[0]; x++) {
-                const Region region = coverage_map_region(
+                const MapRegion region = coverage_map_region(
                     map, (Int128[3]){samples[0][x], samples[1][y], samples[2][z]});
                 worst = region > worst ? region : worst;
             }

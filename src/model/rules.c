@@ -251,6 +251,16 @@ const Rule rule_table[RULE_COUNT] = {
          "sum += x is a read and a write, so threads lose each other's updates. Threads that all "
          "store the same value are no race.\n"
          " atomicAdd(&sum, x);"},
+    [RULE_MISSING_SYNC] =
+        {"missing-sync", SEVERITY_HAZARD, NULL, "work is used before anything has waited for it",
+         "simulate FILE", "cudadevicesynchronize stream event asynchronous managed pinned stale",
+         "A launch and an asynchronous copy return before the GPU has done them, and different "
+         "streams run side by side. So the host must wait before it uses managed or pinned memory "
+         "that they touch, and one stream must wait for another before it uses the same bytes. "
+         "Likewise a thread must wait for its asynchronous copies into shared memory.\n"
+         "A small test often gives the right result all the same.\n"
+         " cudaEventRecord(done, first);\n"
+         " cudaStreamWaitEvent(second, done);"},
     [RULE_BARRIER] = {"barrier", SEVERITY_HAZARD, NULL,
                       "threads wait at different barriers, or for ever", "simulate FILE",
                       "syncthreads synccheck divergent",

@@ -6,15 +6,19 @@
 #include <limits.h>
 #include <stdlib.h>
 
-NameId recording_add_name(Recording *recording, const char *text)
+NameId recording_add_bytes(Recording *recording, const void *bytes, size_t size)
 {
-    const size_t size = strlen(text) + 1;
     /* The first and the last byte stay 0. */
     if (size + recording->names_used >= RECORDING_NAME_BYTES / 2)
         return 0;
     const NameId name = 1 + atomic_fetch_add(&recording->names_used, (uint32_t)size);
-    memcpy(recording->names + name, text, size);
+    memcpy(recording->names + name, bytes, size);
     return name;
+}
+
+NameId recording_add_name(Recording *recording, const char *text)
+{
+    return recording_add_bytes(recording, text, strlen(text) + 1);
 }
 
 const char *recording_name(const Recording *recording, NameId name)
@@ -27,6 +31,16 @@ void recording_add_fault(Recording *recording, const Fault *fault)
     const uint32_t index = atomic_fetch_add(&recording->fault_count, 1);
     if (index < RECORDING_FAULTS)
         recording->faults[index] = *fault;
+}
+
+void recording_add_call_fault(Recording *recording, Fault fault, const char *call, StackId stack)
+{
+    for (uint32_t i = 0; i < recording->fault_count && i < RECORDING_FAULTS; i++)
+        if (recording->faults[i].kind == fault.kind && recording->faults[i].stack == stack)
+            return;
+    fault.stack = stack;
+    fault.text = fault.first.place.line ? 0 : recording_add_name(recording, call);
+    recording_add_fault(recording, &fault);
 }
 
 static uint32_t at_most(uint32_t value, uint32_t most)
@@ -61,6 +75,8 @@ void recording_repair(Recording *recording)
         fault->launch = at_most(fault->launch, recording->launch_count);
         fault->first.access = at_most(fault->first.access, ACCESS_KIND_COUNT - 1);
         fault->other.access = at_most(fault->other.access, ACCESS_KIND_COUNT - 1);
+        for (size_t i = 0; i < COUNT_OF(fault->works); i++)
+            fault->works[i].launch = at_most(fault->works[i].launch, recording->launch_count);
         repair_buffer(&fault->buffer);
         repair_buffer(&fault->also);
     }

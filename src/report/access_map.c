@@ -49,9 +49,8 @@ void access_map_write_title(Doc *doc, const AccessMap *map)
             map->length < 0 ? "length unknown" : number_of(map->length, "element").s);
     if (map->has_rows)
         doc_put(doc, STYLE_STRONG, " in rows of %s", number_text(map->width).s);
-    doc_text(doc, STYLE_PLAIN,
-             map->is_partial ? "; simulated, but not to the end\n"
-                             : "; simulated with made-up contents\n");
+    doc_put(doc, STYLE_PLAIN, "; simulated%s with %s\n",
+            map->is_partial ? ", but not to the end," : "", map->contents);
 }
 
 void access_map_write_legend(Doc *doc, const AccessMap *map, const MapScale scales[2])

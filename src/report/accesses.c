@@ -27,9 +27,8 @@ void accesses_write(Doc *doc, const Evidence *evidence, const Watch *watch, cons
     const Wording wording = {evidence, .launch = &launch->facts};
     doc_put(doc, STYLE_STRONG, "%s: %s access%s", subject, number_text(watch->access_count).s,
             watch->access_count == 1 ? "" : "es");
-    doc_text(doc, STYLE_PLAIN,
-             launch->finished ? "; simulated with made-up contents\n"
-                              : "; simulated, but not to the end\n");
+    doc_put(doc, STYLE_PLAIN, "; simulated%s with %s\n",
+            launch->finished ? "" : ", but not to the end,", evidence->contents);
     for (uint64_t i = 0; i < watch->access_count && i < MOST; i++) {
         const WatchedAccess *access = &watch->accesses[i];
         if (i == 0 ||

@@ -93,7 +93,7 @@ void kernel_fix_write(Doc *doc, const KernelFix *fix)
         doc_put(doc, STYLE_PLAIN, "%s\n", fix->steps.items[i]);
     }
     proposal_start_row(doc, "checked");
-    doc_put(doc, STYLE_PLAIN, "by simulating %s with made-up contents: %s\n", fix->after->kernel,
+    doc_put(doc, STYLE_PLAIN, "by simulating %s with %s: %s\n", fix->after->kernel, fix->contents,
             fix->diagnosis->ending);
     simulation_write_uses(doc, fix->after);
     if (!fix->fault && is_whole && fix->partly_written)

@@ -75,7 +75,7 @@ static void write_frame(Doc *doc, const CoverageMap *map, int y)
 
 static void write_cell(Doc *doc, const CoverageMap *map, const Int128 at[3], bool is_chosen)
 {
-    const Region region = coverage_map_region(map, at);
+    const MapRegion region = coverage_map_region(map, at);
     const Style style = is_chosen ? STYLE_CHOSEN : map_regions[region].style;
     ThreadId id;
     Label label = {""};

@@ -63,7 +63,7 @@ static RegionLook look_of_blocks(const CoverageMap *map, const MapScale scales[2
                                  const Int128 from[3], const Int128 to[3])
 {
     const Int128 *block = map->shape.block;
-    const Region region = coverage_map_worst(map, from, to);
+    const MapRegion region = coverage_map_worst(map, from, to);
     const Int128 patch =
         from[0] / (block[0] * scales[0].patch) + from[1] / (block[1] * scales[1].patch);
     RegionLook look = map_regions[region];
@@ -122,7 +122,7 @@ static void write_layers(Doc *doc, const CoverageMap *map)
                     number_min(launch_ghost(launch, 1), launch->data.size[1] - 1), 0};
     doc_clip(doc);
     for (Int128 first = 0; first < map->whole[2]; first = at[2]) {
-        const Region region = coverage_map_region(map, at);
+        const MapRegion region = coverage_map_region(map, at);
         while (at[2] < map->whole[2] && coverage_map_region(map, at) == region) {
             Int128 next = map->whole[2];
             for (size_t i = 0; i < COUNT_OF(edges); i++)
@@ -199,7 +199,7 @@ void map_write_small(Doc *doc, const CoverageMap *map, int width, int height)
         write_row(doc, &view, scales, row);
     }
     doc_clip(doc);
-    for (Region region = REGION_IDLE; region < REGION_COUNT; region++) {
+    for (MapRegion region = REGION_IDLE; region < REGION_COUNT; region++) {
         doc_text(doc, map_regions[region].style, map_regions[region].glyph);
         doc_put(doc, STYLE_PLAIN, " %s  ", map_regions[region].name);
     }
@@ -210,7 +210,7 @@ void map_write_small(Doc *doc, const CoverageMap *map, int width, int height)
 
 static void write_place(Doc *doc, const CoverageMap *map, const Int128 at[3])
 {
-    const Region region = coverage_map_region(map, at);
+    const MapRegion region = coverage_map_region(map, at);
     ThreadId id;
     doc_clip(doc);
     doc_put(doc, STYLE_PLAIN, "@ %s: ", number_point(at).s);

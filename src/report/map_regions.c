@@ -10,10 +10,10 @@ const RegionLook map_regions[REGION_COUNT] = {
     [REGION_OVERRUN] = {"!", "overrun", STYLE_BAD},
 };
 
-void map_write_regions(Doc *doc, const CoverageMap *map, Region first)
+void map_write_regions(Doc *doc, const CoverageMap *map, MapRegion first)
 {
     doc_clip(doc);
-    for (Region region = first; region < REGION_COUNT; region++) {
+    for (MapRegion region = first; region < REGION_COUNT; region++) {
         if (region == REGION_GHOST && !launch_has(&map->launch, SET_GHOST))
             continue;
         doc_put(doc, map_regions[region].style, "%s%s", map_regions[region].glyph,

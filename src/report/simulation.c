@@ -121,10 +121,10 @@ static void write_conclusion(Doc *doc, const Diagnosis *diagnosis)
              is_fine                       ? STYLE_GOOD
              : diagnosis_is_bad(diagnosis) ? STYLE_BAD
                                            : STYLE_WARN,
-             errors || hazards       ? "FAULTY"
-             : is_fine               ? "NO FAULT FOUND"
-             : diagnosis->has_exited ? "PROGRAM FAILED"
-                                     : "INCOMPLETE");
+             errors || hazards             ? "FAULTY"
+             : is_fine                     ? "NO FAULT FOUND"
+             : diagnosis_is_bad(diagnosis) ? "PROGRAM FAILED"
+                                           : "INCOMPLETE");
     doc_text(doc, STYLE_PLAIN, ": ");
     doc_hang(doc);
     if (errors)

@@ -88,7 +88,7 @@ static void write_offset(Doc *doc, const Launch *launch, const Int128 at[3])
 static void write_fate(Doc *doc, const CoverageMap *map, const Int128 at[3])
 {
     const Launch *launch = &map->launch;
-    const Region region = coverage_map_region(map, at);
+    const MapRegion region = coverage_map_region(map, at);
     const Int128 offset = coverage_offset(launch, at);
     const Int128 row = offset / launch_pitch(launch);
     if (region == REGION_OVERRUN && offset >= coverage_array_cells(launch))

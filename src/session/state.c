@@ -73,15 +73,15 @@ void state_load_gpus(State *state, const LoggedGpus *gpus)
     state->loaded.gpus = refcount_new(gpus, sizeof *gpus, destroy_gpus);
 }
 
-static void destroy_nothing(void *object)
+static void destroy_passed(void *object)
 {
-    (void)object;
+    passed_free(object);
 }
 
-void state_load_passed(State *state, const PassedArguments *passed)
+void state_load_passed(State *state, const PassedLaunch *passed)
 {
     refcount_release(state->loaded.passed);
-    state->loaded.passed = refcount_new(passed, sizeof *passed, destroy_nothing);
+    state->loaded.passed = refcount_new(passed, sizeof *passed, destroy_passed);
 }
 
 const KernelList *state_kernels(const State *state)

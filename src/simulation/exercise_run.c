@@ -69,7 +69,8 @@ bool exercise_prepare(ExerciseRun *run, Problem *problem)
     /* A student may use what the lesson's kernel does not. */
     for (size_t i = 0; i < run->own->signature.count; i++)
         run->own->signature.inputs[i].is_used |= run->own->signature.inputs[i].parameter >= 0;
-    const char *obstacle = status == COMPILE_DONE ? inputs_obstacle(&run->own->signature) : NULL;
+    const char *obstacle =
+        status == COMPILE_DONE ? inputs_obstacle(&run->own->signature, false) : NULL;
     return obstacle ? refuse_lesson(run, obstacle, problem) : status == COMPILE_DONE;
 }
 
@@ -288,6 +289,7 @@ bool exercise_map(ExerciseRun *run, AccessMap *map)
         return false;
     map->watch->buffer = run->buffer;
     map->name = value->input->name;
+    map->contents = run->job.evidence.contents;
     map->length = (int64_t)(value->bytes / value->input->element.bytes);
     const bool has_run = simulate(run, &run->compiled, &job, map->watch, &unused);
     map->is_partial = has_run && !job.evidence.recording->launches[0].finished;

@@ -2,7 +2,8 @@
 #include "cuwhy/simulation/job_file.h"
 
 #include "cuwhy/model/recorded.h"
-#include "cuwhy/sim/job.h"
+#include "cuwhy/simulation/forecast.h"
+#include "cuwhy/simulation/job.h"
 #include "cuwhy/toolchain/debug_info.h"
 
 #include <errno.h>
@@ -59,10 +60,30 @@ static void start_evidence(Evidence *evidence, const JobSource *source)
                 (SourcePlace){path, (uint32_t)source->values->items[i].line};
 }
 
+static const char *describe_contents(const JobFile *file, const InputValues *values, bool for_gpu)
+{
+    const Job *job = file->job;
+    if (!file->passed)
+        return values->passed && !for_gpu
+                   ? "made-up contents, since the program's were not recorded"
+                   : "made-up contents";
+    for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count;
+         buffer++)
+        if (!buffer->address)
+            return "partly the program's data and partly made-up contents";
+    return "the program's own data";
+}
+
 bool job_file_open(JobFile *file, const JobSource *source, bool for_gpu, Problem *problem)
 {
     *file = (JobFile){.fd = memfd_create("job", MFD_CLOEXEC),
                       .evidence.recording = share(sizeof(Recording), -1)};
+    const PassedLaunch *passed = source->values->passed;
+    /* A GPU gets made-up contents, and its results are compared with the simulation's. */
+    file->passed = passed && passed->has_contents && !for_gpu ? passed : NULL;
+    const char *obstacle = inputs_obstacle(&source->compiled->signature, file->passed != NULL);
+    if (obstacle)
+        return problem_set(problem, NOWHERE, "%s", obstacle);
     Job *job = util_aligned(1, sizeof *job, _Alignof(Job));
     if (file->evidence.recording)
         inputs_fill_job(source->values, &source->compiled->signature, job,
@@ -81,6 +102,7 @@ bool job_file_open(JobFile *file, const JobSource *source, bool for_gpu, Problem
         *file->job = *job;
         put_kernel(file->job, source->compiled);
         start_evidence(&file->evidence, source);
+        file->evidence.contents = describe_contents(file, source->values, for_gpu);
     }
     free(job);
     return file->job ||
@@ -132,16 +154,25 @@ static void wait_for(Evidence *evidence, Child *child, const JobRun *run)
     const double start = util_now();
     double last = start + run->seconds +
                   (run->seconds > LEAST_TRIAL_SECONDS ? run->seconds : LEAST_TRIAL_SECONDS);
+    Forecast forecast = {.seconds_left = 0};
     while (child_wait(child, NULL, 0) != CHILD_ENDED && util_now() < last + GRACE_SECONDS) {
-        Label doing;
-        util_format(doing.s, sizeof doing.s, "simulating block %s of %s",
-                    number_text(recording->blocks_done).s, number_text(recording->blocks).s);
+        Text doing = {0};
+        forecast_update(&forecast, recording, child->pid);
+        text_format(&doing, "simulating block %s of %s", number_text(recording->blocks_done).s,
+                    number_text(recording->blocks).s);
+        if (forecast.seconds_left >= 1)
+            text_format(&doing, "; about %s more%s", number_duration(forecast.seconds_left).s,
+                        evidence->seconds + forecast.seconds_left > run->seconds
+                            ? ", past the timeout"
+                            : "");
         const bool goes_on = run->waiter.wait(
-            child->fd, MOMENT_MS, recording->running ? doing.s : "checking what was found");
+            child->fd, MOMENT_MS, recording->running ? doing.data : "checking what was found");
+        text_free(&doing);
         last = goes_on || evidence->interrupted ? last : util_now() + 1;
         evidence->interrupted |= !goes_on;
         if (recording->running && !evidence->timed_out) {
             evidence->seconds = util_now() - start;
+            evidence->seconds_left = forecast.seconds_left;
             evidence->timed_out = evidence->seconds > run->seconds;
             recording->stop |= evidence->timed_out || !goes_on;
         }
@@ -152,30 +183,25 @@ static void wait_for(Evidence *evidence, Child *child, const JobRun *run)
         recording->halt.kind = has_ended ? HALT_OWN_CRASH : HALT_STOPPED;
 }
 
-typedef struct {
-    JobFile *file;
-    const char *ptx;
-    const JobTarget *target;
-    Watch *watch;
-} ChildsWork;
-
-static void simulate_in_child(void *context)
+static void simulate_in_child(void *order)
 {
-    const ChildsWork *work = context;
-    job_simulate(work->file->job, work->ptx, work->target, work->file->evidence.recording,
-                 work->watch);
+    job_simulate(order);
 }
 
 static void simulate(JobFile *file, const JobSource *source, const Verdict *verdict,
                      const JobRun *run)
 {
     const Gpu *gpu = run->gpu;
-    const JobTarget target = {gpu->limits.cc<70, gpu->sm_count> 0 ? (uint32_t)gpu->sm_count
-                                                                  : MADE_UP_SM_COUNT,
-                              recorded_resident_limit(verdict)};
-    ChildsWork work = {file, source->compiled->ptx.data, &target, run->watch};
+    JobOrder order = {file->job,
+                      source->compiled->ptx.data,
+                      file->evidence.recording,
+                      gpu->limits.cc,
+                      gpu->sm_count > 0 ? (uint32_t)gpu->sm_count : MADE_UP_SM_COUNT,
+                      recorded_resident_limit(verdict),
+                      file->passed,
+                      run->watch};
     const ChildPlan plan = {
-        .function = simulate_in_child, .context = &work, .streams = CHILD_NO_STREAMS};
+        .function = simulate_in_child, .context = &order, .streams = CHILD_NO_STREAMS};
     Child child;
     if (child_start(&child, &plan) == 0)
         wait_for(&file->evidence, &child, run);
@@ -198,7 +224,7 @@ void job_file_simulate(JobFile *file, const JobSource *source, const Launch *lau
     const Shape *shape = &verdict.shape;
     LaunchFacts facts = {(uint64_t)shape->smem,
                          .symbol = recording_add_name(recording, source->compiled->kernel->symbol),
-                         .stack = LAUNCH_STACK, .cluster = {shape->cluster_blocks > 1},
+                         .stack = LAUNCH_STACK, .cluster = {(uint32_t)shape->cluster_blocks, 1, 1},
                          .coop = launch->config.coop != 0};
     for (int axis = 0; axis < 3; axis++) {
         facts.grid[axis] = (uint32_t)shape->grid[axis];

@@ -70,7 +70,8 @@ int simulation_start(Simulation *simulation, char *const *words, unsigned stream
 
 bool simulation_runs(Simulation *simulation)
 {
-    enum { GRACE_SECONDS = 2 };
+    /* A launch that is stopped still has to sum up what it has found. */
+    enum { GRACE_SECONDS = 2, KERNELS_GRACE_SECONDS = 20 };
     Evidence *evidence = &simulation->evidence;
     Program *program = &simulation->program;
     const bool runs = program_runs(program);
@@ -81,15 +82,20 @@ bool simulation_runs(Simulation *simulation)
     evidence->interrupted = program->interrupted || program->told_to_end;
     if (!runs)
         return false;
+    if (simulation->stopped_at == 0)
+        forecast_update(&simulation->forecast, evidence->recording, program->pid);
     if (simulation->stopped_at == 0 &&
         (evidence->interrupted || evidence->seconds > simulation->timeout)) {
         simulation->stopped_at = now;
         evidence->timed_out = !evidence->interrupted;
+        evidence->seconds_left = simulation->forecast.seconds_left;
         evidence->recording->stop = true;
         if (evidence->timed_out)
             kill(program->pid, SIGTERM);
     }
-    if (simulation->stopped_at > 0 && now - simulation->stopped_at > GRACE_SECONDS)
+    if (simulation->stopped_at > 0 &&
+        now - simulation->stopped_at >
+            (evidence->recording->running ? KERNELS_GRACE_SECONDS : GRACE_SECONDS))
         kill(program->pid, SIGKILL);
     return true;
 }
@@ -107,6 +113,40 @@ void simulation_write_progress(const Simulation *simulation, Text *text)
                     number_text(recording->launches_made).s);
     else
         text_add(text, "the host's code is running");
+    if (simulation->forecast.seconds_left >= 1)
+        text_format(text, ", and needs about %s more",
+                    number_duration(simulation->forecast.seconds_left).s);
+}
+
+void simulation_write_warning(Simulation *simulation, Text *text)
+{
+    /* The estimate is rough, so only a clear excess counts. */
+    const double margin = 1.5;
+    const Evidence *evidence = &simulation->evidence;
+    const Forecast *forecast = &simulation->forecast;
+    const NameId running = evidence->recording->running;
+    if (!running || simulation->stopped_at > 0 || forecast->bytes_available == 0)
+        return;
+    if (!simulation->has_warned_of_memory &&
+        forecast->bytes_needed > margin * forecast->bytes_available) {
+        simulation->has_warned_of_memory = true;
+        text_format(text,
+                    "memory will not last: %s needs about %s more, and %s are available; give the "
+                    "program a smaller input\n",
+                    evidence_kernel_name(evidence, running),
+                    number_rough_bytes(forecast->bytes_needed).s,
+                    number_rough_bytes(forecast->bytes_available).s);
+    }
+    if (!simulation->has_warned_of_time &&
+        evidence->seconds + forecast->seconds_left > margin * simulation->timeout) {
+        simulation->has_warned_of_time = true;
+        text_format(text,
+                    "this run will not end in time: %s needs about %s more, and the timeout is %s; "
+                    "give the program a smaller input, or raise timeout=SECONDS\n",
+                    evidence_kernel_name(evidence, running),
+                    number_duration(forecast->seconds_left).s,
+                    number_duration(simulation->timeout).s);
+    }
 }
 
 void simulation_free(Simulation *simulation)

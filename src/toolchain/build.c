@@ -239,7 +239,7 @@ static Arch wanted_arch(const Build *build)
     int cc = build->cc;
     while (cc > 0 && !toolkit_knows(build->toolkit, cc))
         cc--;
-    return (Arch){(int16_t)(cc > 0 ? cc : PLAIN_CC), false, '\0'};
+    return (Arch){(int16_t)(cc > 0 ? cc : OLDEST_CC), false, '\0'};
 }
 
 Arch build_choose_arch(Build *build, Arch *machine)

@@ -73,8 +73,8 @@ test_a_program_is_compiled_once_and_its_findings_stay() {
     sed -i '1i // a line more' put.h
     compiles simulate a.cu
     has '--> put.h:2'
-    compiles cuwhy --gpu=t4 simulate a.cu
-    [[ $runs == *sm_75* && $runs != *-cudart* ]] || fail "not just the registers were measured again: $runs"
+    compiles cuwhy --gpu=l4 simulate a.cu
+    [[ $runs == *sm_89* && $runs != *-cudart* ]] || fail "not just the registers were measured again: $runs"
     leaves_nothing || fail "files are left"
 }
 

@@ -68,8 +68,8 @@ test_fix_keeps_the_grid_of_a_kernel_with_a_block_for_each_row() {
         'k<<<rows, 1024>>>(a, n);'
     echo "__global__ void k(float *a, int n) { a[blockIdx.x * n + threadIdx.x] = 1; }$launch" >a.cu
     script --gpu=t4 'simulate a.cu' fix
-    has 'Only part of a is written'
-    lacks 'keep the grid'
+    has 'THE KERNEL HAS TO CHANGE TOO'
+    lacks 'keep the grid' 'rows = 16'
 }
 
 test_fix_says_when_the_fault_is_in_the_kernel() {

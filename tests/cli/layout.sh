@@ -7,11 +7,8 @@
 
 # Prints "USER OWNER SYMBOL" for each symbol that a source file takes from another.
 symbol_uses() {
-    local source
-    cd "$ROOT" || exit
-    find src -name '*.c' | while read -r source; do
-        nm -P "${CUWHY%/*}/obj/$source.o" | sed "s,^,$source ,"
-    done | awk '$3 == "U" { used[$1 " " $2] } $3 ~ /^[TDRB]$/ { owner[$2] = $1 }
+    cd "${CUWHY%/*}/obj" || exit
+    (cd "$ROOT" && find src -name '*.c' -printf '%p.o\n') | xargs nm -AP | sed 's/\.o: / /' | awk '$3 == "U" { used[$1 " " $2] } $3 ~ /^[TDRB]$/ { owner[$2] = $1 }
                 END { for (use in used) { split(use, part, " "); if (part[2] in owner) print part[1], owner[part[2]], part[2] } }'
 }
 

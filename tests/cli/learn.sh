@@ -98,7 +98,7 @@ test_without_nvcc_a_lesson_says_what_it_needs() {
 
 test_a_teachers_lesson_may_have_the_name_of_a_newer_order() {
     example_course | sed 's/^lesson: image/lesson: export/' >basics
-    script 'learn basics' 'learn export' 'grid=60,135 block=32,8' 'learn export mine.txt'
+    script 'learn ./basics' 'learn export' 'grid=60,135 block=32,8' 'learn export mine.txt'
     has 'PASSED: A full HD image' 'Wrote your answers to 1 lesson'
 }
 

@@ -69,17 +69,6 @@ test_a_race_between_blocks_is_not_sent_to_a_barrier() {
     has 'hazard[race]' 'write to another buffer'
 }
 
-test_a_missing_wait_for_managed_memory_is_noted() {
-    local launch='int *shared; cudaMallocManaged(&shared, 4); work<<<1, 1>>>(shared);' use='printf("%d", *shared); cudaFree(shared);'
-    needs_nvcc
-    program '*data = 1;' "$launch $use" >a.cu
-    simulate a.cu
-    has 'the host never waited'
-    program '*data = 1;' "$launch cudaDeviceSynchronize(); $use" >a.cu
-    simulate a.cu
-    lacks 'the host never waited'
-}
-
 test_the_target_decides() {
     needs_nvcc
     program 'data[0] = 1;' 'work<<<1, 1024>>>(data); puts(cudaGetErrorName(cudaGetLastError()));' >wide.cu

@@ -23,6 +23,22 @@ test_instructions_between_threads_and_on_memory() { agrees instructions --extend
 test_the_runtimes_answers() { agrees runtime-calls; }
 test_idioms() { agrees idioms; }
 
+test_sound_ways_to_order_work() {
+    needs_gpu
+    needs_nvcc
+    use_toolkit
+    nvcc -arch=native -o order "$PROGRAMS/order.cu"
+    timeout 60 ./order sound | diff "$PROGRAMS/order.out" - || fail "the GPU prints something else"
+}
+
+test_the_calls_that_wait_are_the_recorded_ones() {
+    needs_gpu
+    needs_nvcc
+    use_toolkit
+    nvcc -arch=native -o waits "$PROGRAMS/waits.cu"
+    timeout 60 ./waits | diff "$PROGRAMS/waits.out" - || fail "other calls wait on this GPU"
+}
+
 test_correct_programs() {
     local name
     for name in device-calls grid-sync half-arithmetic intrinsics-conversions printf-formats; do

@@ -9,13 +9,8 @@
 #include "cuwhy/sim/arithmetic/pattern.h"
 
 #include <errno.h>
-#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
 
 static WarpResults results[SAMPLE_WARPS];
 
@@ -86,34 +81,6 @@ TEST(each_instruction_gives_the_recorded_answers)
     assert_int_equal(differing, 0);
 }
 
-static uint32_t digest_of(const char *name, bool disturbed)
-{
-    const Operation operation = decoded(name);
-    const WarpInputs *inputs = operands_for(&operation, SAMPLE_WARPS);
-    feclearexcept(FE_ALL_EXCEPT);
-    if (disturbed) {
-        fesetround(FE_UPWARD);
-        feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
-#ifdef __x86_64__
-        _mm_setcsr(_mm_getcsr() | 0x8040); /* flush subnormal inputs and results */
-#endif
-    }
-    answers_compute(name, &operation, inputs, results, SAMPLE_WARPS);
-    const int rounding = fegetround();
-    fesetenv(FE_DFL_ENV);
-    assert_int_equal(rounding, disturbed ? FE_UPWARD : FE_TONEAREST);
-    return answers_digest(results);
-}
-
-TEST(the_programs_floating_point_settings_change_nothing)
-{
-    static const char *const names[] = {"mul.f32",         "div.rn.f64",     "fma.rn.f16x2",
-                                        "cvt.rni.s32.f32", "cvt.rn.f32.u64", "setp.lt.f32",
-                                        "rsqrt.approx.f64"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_int_equal(digest_of(names[i], true), digest_of(names[i], false));
-}
-
 TEST(other_names_are_refused)
 {
     /* clang-format off */
@@ -141,7 +108,7 @@ TEST(modifiers_may_come_in_any_order)
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         const Operation first = decoded(pairs[i][0]), second = decoded(pairs[i][1]);
-        assert_true(first.unshielded == second.unshielded);
+        assert_true(first.compute == second.compute);
         assert_ptr_equal(first.form, second.form);
         assert_int_equal(first.modifiers, second.modifiers);
     }
@@ -171,7 +138,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_instruction_gives_the_recorded_answers),
-        cmocka_unit_test(the_programs_floating_point_settings_change_nothing),
         cmocka_unit_test(other_names_are_refused),
         cmocka_unit_test(modifiers_may_come_in_any_order),
         cmocka_unit_test(the_operands_are_described),

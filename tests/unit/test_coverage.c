@@ -122,14 +122,14 @@ TEST(it_equals_a_brute_force_count)
     }
 }
 
-static Region walk_box(const CoverageMap *map, const Int128 from[3], const Int128 to[3],
-                       Int128 counts[REGION_COUNT])
+static MapRegion walk_box(const CoverageMap *map, const Int128 from[3], const Int128 to[3],
+                          Int128 counts[REGION_COUNT])
 {
-    Region worst = REGION_NOTHING;
+    MapRegion worst = REGION_NOTHING;
     for (Int128 z = from[2]; z < to[2]; z++) {
         for (Int128 y = from[1]; y < to[1]; y++) {
             for (Int128 x = from[0]; x < to[0]; x++) {
-                const Region region = coverage_map_region(map, (Int128[3]){x, y, z});
+                const MapRegion region = coverage_map_region(map, (Int128[3]){x, y, z});
                 worst = region > worst ? region : worst;
                 counts[region]++;
             }

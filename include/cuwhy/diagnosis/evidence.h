@@ -31,11 +31,13 @@ typedef struct {
     /* Of a kernel alone. For a whole program, `launch` is NULL. */
     const Launch *launch;
     bool was_refused, lacked_memory;
+    const char *contents; /* what its buffers held, as in "made-up contents" */
 
     int exit_status; /* as a shell gives it */
     bool was_killed; /* by a signal */
     bool timed_out, interrupted;
     double seconds;
+    double seconds_left; /* that the launch would have needed when the time ran out, or 0 */
 } Evidence;
 
 /* A line of a source file. `file` is NULL if none is known. */

@@ -19,7 +19,8 @@ typedef struct {
     uint64_t count;
     const ThreadFacts *thread; /* or NULL */
     bool rests_on_contents;
-    bool is_repeat; /* of an earlier finding, at the same line */
+    bool is_undecided; /* it is only advice, but keeps the run from being complete */
+    bool is_repeat;    /* of an earlier finding, at the same line */
     size_t repeats;
 } RunFinding;
 
@@ -58,6 +59,9 @@ Describe describe_outside, describe_far_address, describe_index_overflow, descri
 /* thread_faults.c */
 Describe describe_abort, describe_race, describe_different_barriers, describe_absent_threads,
     describe_outside_mask, describe_endless_loop;
+
+/* sync_faults.c */
+Describe describe_missing_sync, describe_unfinished_copy, describe_lost_output;
 
 /* host_faults.c */
 Describe describe_host_access, describe_bad_free, describe_unwritten_copy, describe_copy_past_end,

@@ -10,15 +10,16 @@ enum { TOUCH_NONE = 1 << TOUCH_KINDS };
 
 typedef struct {
     Watch *watch;
-    const char *name; /* interned */
-    int64_t length;   /* -1 if it is not known */
+    const char *name;     /* interned */
+    int64_t length;       /* -1 if it is not known */
+    const char *contents; /* as in Evidence */
     int64_t width, first_row;
     bool has_rows;     /* the data has; otherwise one long row is only wrapped */
     bool is_partial;   /* not all blocks ran */
     CoverageMap frame; /* only its extent and its scales mean anything */
 } AccessMap;
 
-/* Lays out a map whose first three members are set. `width` is that of the data, or 0 to take it
+/* Lays out a map whose first four members are set. `width` is that of the data, or 0 to take it
  * from the accesses. Data without rows is wrapped into at most `rows`. */
 void access_map_lay_out(AccessMap *map, int64_t width, int rows);
 int64_t access_map_element(const AccessMap *map, const Int128 at[3]);

@@ -4,7 +4,7 @@
 
 #include "cuwhy/harness/signature.h"
 #include "cuwhy/protocol/job.h"
-#include "cuwhy/protocol/recording.h"
+#include "cuwhy/protocol/passed.h"
 #include "cuwhy/read/code/evaluator.h"
 #include "cuwhy/read/code/source.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     bool is_null;
     uint64_t bytes, start; /* of its buffer, and where in that it points */
     int64_t identity;      /* equal for pointers to one buffer; or 0 */
+    uint64_t address;      /* of its buffer in a program, if the contents were recorded; or 0 */
     int line;              /* of the allocation, or 0 */
     uint32_t buffer;       /* in the job */
 } InputValue;
@@ -37,6 +38,7 @@ typedef struct {
     InputValue *items;
     size_t count;
     uint32_t buffer_count;
+    const PassedLaunch *passed; /* that they come from, or NULL */
     StringList notes;
 } InputValues;
 
@@ -47,7 +49,7 @@ typedef struct {
     const Gpu *gpu;
     const CodeLaunches *code;
     const CodeSite *site;
-    const PassedArguments *passed;
+    const PassedLaunch *passed;
     const Int128 *size;
     uint64_t implied; /* as in SimulatedKernel */
     Int128 implied_length;
@@ -59,7 +61,7 @@ bool inputs_bind(InputValues *values, const Signature *signature, const InputSou
                  StringList *missing);
 void inputs_free(InputValues *values);
 /* Why no launch can be made up for this kernel, as an interned text; or NULL. */
-const char *inputs_obstacle(const Signature *signature);
+const char *inputs_obstacle(const Signature *signature, bool has_contents);
 bool input_is_buffer(const InputValue *value);
 void input_take_implied_length(InputValue *value, Int128 length);
 

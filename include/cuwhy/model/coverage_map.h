@@ -13,7 +13,7 @@ typedef enum {
     REGION_MISSED,
     REGION_OVERRUN,
     REGION_COUNT
-} Region;
+} MapRegion;
 
 typedef struct {
     Launch launch; /* with a size: the launch's own extent, if none was given */
@@ -25,10 +25,10 @@ typedef struct {
 /* Returns why no picture can be drawn, or NULL. */
 const char *coverage_map_open(CoverageMap *map, const Launch *launch);
 
-Region coverage_map_region(const CoverageMap *map, const Int128 at[3]);
+MapRegion coverage_map_region(const CoverageMap *map, const Int128 at[3]);
 
 /* The worst region from `from` up to, but not including, `to`. */
-Region coverage_map_worst(const CoverageMap *map, const Int128 from[3], const Int128 to[3]);
+MapRegion coverage_map_worst(const CoverageMap *map, const Int128 from[3], const Int128 to[3]);
 
 /* The thread that comes to this place, perhaps on a later step of its loop. False if none does. */
 bool coverage_map_thread_at(const CoverageMap *map, const Int128 at[3], ThreadId *id);

@@ -89,6 +89,9 @@ typedef enum {
     FAULT_ABSENT_THREADS, /* at a barrier or a warp's function */
     FAULT_OUTSIDE_MASK,   /* figures[0] is the mask */
     FAULT_ENDLESS_LOOP,
+    FAULT_UNFINISHED_COPY, /* `other` started it */
+    FAULT_MISSING_SYNC,
+    FAULT_LOST_OUTPUT,
     FAULT_COPY_PAST_END,
     FAULT_COPY_DIRECTION,
     FAULT_COPY_POINTER,
@@ -115,6 +118,7 @@ typedef enum {
     CAUSE_SHORT_COPY,     /* the bytes that were copied in */
     CAUSE_UPDATE,         /* a race of reading, changing and writing back */
     CAUSE_NO_FENCE,
+    CAUSE_NO_READERS_FENCE,
     CAUSE_BLOCK_SCOPE,
     CAUSE_WARP_MASK,    /* the mask */
     CAUSE_NOT_RESIDENT, /* the blocks that fit on the GPU */
@@ -129,6 +133,37 @@ typedef enum {
     CAUSE_WIDTH_ABOVE_PITCH, /* both */
     CAUSE_COUNT
 } Cause;
+
+typedef enum {
+    WORK_LAUNCH,
+    WORK_COPY,
+    WORK_FILL,
+    WORK_ALLOCATE, /* in the order of a stream */
+    WORK_FREE,
+    WORK_HOST_ACCESS, /* to managed or pinned memory */
+    WORK_HOST_FUNCTION,
+    WORK_MARK, /* does nothing itself, but an event can record it and the host can wait for it */
+    WORK_WAIT,
+} WorkKind;
+
+typedef enum { STREAM_LEGACY, STREAM_PER_THREAD, STREAM_BLOCKING, STREAM_NON_BLOCKING } StreamKind;
+
+typedef struct {
+    uint32_t kind, number;
+    StackId created;
+} StreamFacts;
+
+/* One side of a missing synchronisation. */
+typedef struct {
+    uint32_t kind;   /* a WorkKind */
+    uint32_t launch; /* from 1, or 0 */
+    NameId call;
+    StackId stack;
+    uint32_t writes;
+    uint32_t thread; /* of the host, from 1 */
+    uint32_t has_stream;
+    StreamFacts stream;
+} WorkFacts;
 
 /* A change of the launch that was simulated, and removed the fault. */
 typedef struct {
@@ -154,6 +189,11 @@ typedef struct {
     uint32_t rests_on_contents; /* that were made up */
     int64_t figures[2];
     Suggestion suggestion;
+
+    /* Of a missing synchronisation: the earlier work and the later. */
+    WorkFacts works[2];
+    uint32_t
+        was_revealed; /* another thread of the host, or a host function, knew the first was done */
 } Fault;
 
 #endif

@@ -21,8 +21,9 @@ enum {
 
 typedef struct {
     BufferContents contents;
-    uint64_t start;  /* of what the kernel is given, if that may lie inside an allocation */
-    bool is_endless; /* its length is not known */
+    uint64_t start;   /* of what the kernel is given, if that may lie inside an allocation */
+    uint64_t address; /* that it had in a program, if its contents there were recorded; or 0 */
+    bool is_endless;  /* its length is not known */
     bool is_const;
     char symbol[JOB_NAME]; /* if it is a __constant__ array */
     NameId name, type;

@@ -29,7 +29,9 @@ enum {
     STACK_DEPTH = 63,
     TYPED_PARAMETERS = 32,
     LAUNCH_BUFFERS = 12,
-    PASSED_BYTES = 256,
+    SAVED_BUFFERS = 1 << 18,
+    SAVED_LAUNCH_BUFFERS = 4096,
+    SAVED_CONTENTS_BYTES = 256 << 20,
 };
 
 /* What a program is told of a target whose profile does not say. */
@@ -72,24 +74,32 @@ typedef struct {
     uint64_t start, end;    /* of those */
 } BufferUse;
 
-/* The first arguments of a launch, and the buffer that each eight bytes of them point into. */
+/* A buffer as it was before a launch. Its data, rounded up to 64 bytes, is followed by a bit for
+ * each byte that was written. */
 typedef struct {
-    uint8_t bytes[PASSED_BYTES];
-    struct {
-        uint32_t serial; /* or 0 */
-        uint64_t size, offset;
-    } pointers[PASSED_BYTES / 8];
-} PassedArguments;
+    BufferFacts facts;
+    uint64_t address;
+    uint64_t data; /* among the saved contents */
+} SavedBuffer;
+
+/* The inputs of a launch. */
+typedef struct {
+    NameId arguments;
+    uint32_t argument_bytes;
+    uint32_t first_buffer, buffer_count;
+    uint32_t is_wrong, has_contents;
+    uint64_t contents; /* where they start */
+} SavedLaunch;
 
 typedef struct {
     LaunchFacts facts;
     SourcePlace definition; /* of the kernel */
     uint64_t times;
-    uint32_t finished;    /* its first time */
-    uint64_t blocks_done; /* of a kernel alone */
+    uint32_t finished; /* its first time */
+    uint64_t blocks_done;
     uint32_t use_count;
     BufferUse uses[LAUNCH_BUFFERS];
-    PassedArguments passed; /* its first time */
+    SavedLaunch saved; /* its first time, or the first that had a fault */
 } RecordedLaunch;
 
 /* Addresses within the program's executable, the innermost first. */
@@ -122,16 +132,20 @@ typedef struct {
     RecordedTarget target;
     NameId toolkit; /* the folder of its headers */
     uint32_t kernel_count;
+    uint32_t wants_contents; /* of the launches' buffers, for commands that may follow */
     _Atomic uint32_t stop;
 
     /* The kernel that is running, or 0. */
     _Atomic NameId running;
     _Atomic uint64_t blocks_done, blocks;
+    _Atomic double blocks_started_at; /* by util_now() */
 
     Halt halt;
     _Atomic uint64_t launches_made, unlisted_launches, kernel_nanoseconds;
-    _Atomic uint32_t has_started, used_streams, used_timers, asked_about_gpu, lost_printf;
-    _Atomic uint32_t unwaited_launch; /* the number of the last, until the host waits for it */
+    _Atomic uint32_t has_started, used_timers, asked_about_gpu;
+    /* Bytes of saved contents: those in use, those that stay, and all that were ever saved. */
+    _Atomic uint64_t saved_used, saved_kept, saved_in_all;
+    _Atomic uint32_t saved_buffer_count;
     _Atomic uint32_t launch_count, fault_count, stack_count, names_used;
 
     RecordedKernel kernels[RECORDING_KERNELS];
@@ -139,14 +153,19 @@ typedef struct {
     Fault faults[RECORDING_FAULTS];
     RecordedStack stacks[RECORDING_STACKS];
     char names[RECORDING_NAME_BYTES];
+    SavedBuffer saved_buffers[SAVED_BUFFERS];
+    _Alignas(64) uint8_t saved_contents[SAVED_CONTENTS_BYTES];
 } Recording;
 
-/* Returns 0 if there is no room. */
+/* Both return 0 if there is no room. */
+NameId recording_add_bytes(Recording *recording, const void *bytes, size_t size);
 NameId recording_add_name(Recording *recording, const char *text);
 /* An empty text for 0, or for a number that is out of range. */
 const char *recording_name(const Recording *recording, NameId name);
 /* Drops it if there is no room. `fault_count` goes on counting. */
 void recording_add_fault(Recording *recording, const Fault *fault);
+/* The same for a fault that a call of the host's meets, unless that call has met it before. */
+void recording_add_call_fault(Recording *recording, Fault fault, const char *call, StackId stack);
 /* Brings its counts and kinds into their ranges, since a wild pointer may have written anywhere. */
 void recording_repair(Recording *recording);
 /* Whether this source file belongs to the toolkit or the system, and so not to the user. */

@@ -11,6 +11,7 @@ typedef struct {
     const Launch *before;
     const SimulatedLaunch *after; /* the last launch that was simulated */
     const Diagnosis *diagnosis;   /* of that */
+    const char *contents;         /* as in Evidence */
     StringList steps;             /* none if the launch stays */
     const RunFinding *fault;      /* that is left, and lies in the kernel; or NULL */
     const char *partly_written;   /* a buffer, or NULL */

@@ -16,6 +16,6 @@ extern const RegionLook map_regions[REGION_COUNT];
 #define OTHER_PATCH "▒"
 
 /* The key to the glyphs, from `first` on. */
-void map_write_regions(Doc *doc, const CoverageMap *map, Region first);
+void map_write_regions(Doc *doc, const CoverageMap *map, MapRegion first);
 
 #endif

@@ -96,6 +96,7 @@ typedef struct {
     UiRequest request;
     MapView map;            /* for REQUEST_MAP */
     bool simulation_failed; /* the last line that asked for one was refused */
+    bool is_last_line;      /* no command can follow the one that runs */
     bool mouse_is_off;
     bool interrupted; /* by Ctrl-C, which also ends a script */
     double polled_at;

@@ -7,7 +7,7 @@
 
 #include "cuwhy/learn/course.h"
 #include "cuwhy/model/kernel_list.h"
-#include "cuwhy/protocol/recording.h"
+#include "cuwhy/protocol/passed.h"
 #include "cuwhy/read/code/source.h"
 #include "cuwhy/read/code_launch.h"
 #include "cuwhy/read/logs/device_query.h"
@@ -51,7 +51,7 @@ typedef struct {
     const LoadedLog *log;
     const KernelList *kernels;
     const LoggedGpus *gpus;
-    const PassedArguments *passed; /* by a simulated program, to the launch that it left current */
+    const PassedLaunch *passed; /* by a simulated program, to the launch that it left current */
 } LoadedInput;
 
 /* The kernel of the loaded code that was last simulated with the current launch. Its texts are
@@ -121,7 +121,7 @@ void state_load_code(State *state, const LoadedCode *code);
 void state_load_log(State *state, const LoadedLog *log);
 void state_load_kernels(State *state, const KernelList *kernels);
 void state_load_gpus(State *state, const LoggedGpus *gpus);
-void state_load_passed(State *state, const PassedArguments *passed);
+void state_load_passed(State *state, const PassedLaunch *passed);
 /* An empty list if none were read. */
 const KernelList *state_kernels(const State *state);
 /* The loaded code, ready to be read with the names as they are now. */

@@ -24,6 +24,7 @@ typedef struct Operation Operation;
 
 /*
  * Computes all 32 lanes, also those that are not active and so hold any bits: it must never trap.
+ * The host's floating-point settings must be the default ones.
  * No result shares its memory with an input. Each result has a place, even one that is not wanted.
  */
 typedef void Compute(const Operation *operation, Lanes *const results[],
@@ -44,7 +45,6 @@ struct Operation {
     unsigned parts; /* of a register in a video instruction: four for vadd4 */
     uint64_t modifiers;
     const struct ArithmeticForm *form;
-    Compute *unshielded;
 };
 
 /*

@@ -2,8 +2,8 @@
 #ifndef CUWHY_SIM_INSTRUCTIONS_H
 #define CUWHY_SIM_INSTRUCTIONS_H
 
-#include "cuwhy/sim/decoder.h"
-#include "cuwhy/sim/warp.h"
+#include "cuwhy/sim/code/decoder.h"
+#include "cuwhy/sim/exec/warp.h"
 
 /* compute.c: any opcode that has no row of its own. */
 void decode_arithmetic(Decoder *decoder);
@@ -22,18 +22,26 @@ typedef void Transfer(const SimEvent *event);
 void access_decode(Decoder *decoder, AccessKind kind, unsigned position);
 /* Finds each lane's memory, tells the checks, and has `transfer` carry out what is in bounds. */
 void access_perform(Warp *warp, const Instruction *instruction, LaneMask lanes, Transfer *transfer);
+/* The same at the addresses in `base`, plus `offset`. */
+void access_at(Warp *warp, const Instruction *instruction, LaneMask lanes, const Register *base,
+               uint64_t offset, Transfer *transfer);
 
 /* For a load through which a thread may be waiting for another. */
 void access_note_poll(const SimEvent *event);
 
 /* load_store.c */
+Transfer access_load, access_store;
 void decode_ld(Decoder *decoder);
 void decode_st(Decoder *decoder);
-void decode_cp(Decoder *decoder);
 void decode_fence(Decoder *decoder);
 void decode_hint(Decoder *decoder);
 
+/* async_copy.c */
+void decode_cp(Decoder *decoder);
+void decode_mbarrier(Decoder *decoder);
+
 /* atomic.c */
+void atomic_reduce(const Reduction *reduction);
 void decode_atom(Decoder *decoder);
 void decode_red(Decoder *decoder);
 

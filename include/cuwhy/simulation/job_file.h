@@ -13,6 +13,7 @@ typedef struct {
     int fd;
     Evidence evidence; /* it borrows the compiled kernels */
     Launch launch;
+    const PassedLaunch *passed; /* if the simulation has the contents that a program had */
 } JobFile;
 
 /* All of it must outlive the job. */

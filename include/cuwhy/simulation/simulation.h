@@ -4,6 +4,7 @@
 
 #include "cuwhy/diagnosis/evidence.h"
 #include "cuwhy/process/program.h"
+#include "cuwhy/simulation/forecast.h"
 #include "cuwhy/toolchain/build.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     int recording_fd;
     double started_at, timeout;
     double stopped_at; /* 0 until the program is told to stop */
+    Forecast forecast;
+    bool has_warned_of_time, has_warned_of_memory;
 } Simulation;
 
 /* Takes over the build's kernels. The simulation is to be freed either way. */
@@ -24,6 +27,8 @@ bool simulation_runs(Simulation *simulation);
 /* Appends what it is doing. */
 void simulation_write_progress(const Simulation *simulation, Text *text);
 
+/* Says once that the run will not end in time, and once that memory will not last. */
+void simulation_write_warning(Simulation *simulation, Text *text);
 void simulation_free(Simulation *simulation);
 
 #endif

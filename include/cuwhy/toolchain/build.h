@@ -10,8 +10,9 @@
 #define BUILT_PROGRAM "program"
 #define BUILT_MACHINE_CODE "module.cubin"
 
-/* The PTX of this capability is the default of CUDA 13, and has few instructions. */
-enum { PLAIN_CC = 75 };
+/* The oldest GPU that every toolkit knows; and the newest for which NVIDIA's headers keep to
+ * instructions that the simulator has. Only from that one on are a kernel's copies asynchronous. */
+enum { OLDEST_CC = 75, PLAIN_CC = 80 };
 
 typedef struct {
     Workspace *workspace;

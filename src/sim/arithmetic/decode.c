@@ -5,7 +5,6 @@
 #include "cuwhy/sim/arithmetic.h"
 
 #include "cuwhy/base/util.h"
-#include "cuwhy/sim/arithmetic/environment.h"
 #include "cuwhy/sim/arithmetic/loops.h"
 #include "cuwhy/sim/arithmetic/pattern.h"
 #include "cuwhy/sim/arithmetic/table.h"
@@ -144,8 +143,6 @@ bool arithmetic_decode(Operation *operation, const char *name)
     *operation = (Operation){.form = form};
     read_words(operation, name);
     read_operands(operation, form->operands);
-    operation->unshielded = find_compute(operation, name);
-    const bool floating = is_float(operation->type) || is_float(operation->source_type);
-    operation->compute = floating ? environment_compute : operation->unshielded;
+    operation->compute = find_compute(operation, name);
     return true;
 }

@@ -1,5 +1,5 @@
 /* Finds threads that wait at different barriers, or for something that can never happen. */
-#include "cuwhy/sim/checks.h"
+#include "cuwhy/sim/checks/checks.h"
 
 #include "cuwhy/sim/instructions.h"
 
@@ -14,7 +14,7 @@ static Fault fault_at(Waiter waiter, FaultKind kind)
     const SimEvent event = warp_event(waiter.warp, waiter.path->at, waiter.path->lanes);
     waiter.warp->frame = waiter.path->frame;
     Fault fault = fault_of(&event, kind);
-    fault.figures[1] = (int64_t)event.run->barriers_passed;
+    fault.figures[1] = (int64_t)event.worker->barriers_passed;
     waiter.warp->frame = running;
     return fault;
 }

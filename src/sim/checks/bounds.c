@@ -1,5 +1,5 @@
 /* Says what is wrong with an access that is misaligned, or lies in no live buffer. */
-#include "cuwhy/sim/checks.h"
+#include "cuwhy/sim/checks/checks.h"
 
 #include "cuwhy/gpu/errors.h"
 

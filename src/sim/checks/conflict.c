@@ -1,34 +1,16 @@
 /* Decides whether two accesses to one place are a race or an idiom, and reports the races. */
-#include "cuwhy/sim/conflict.h"
+#include "cuwhy/sim/checks/conflict.h"
 
-#include "cuwhy/sim/faults.h"
-#include "cuwhy/sim/ordering.h"
-
-bool access_is_signal(const MemoryAccess *access, const Region *region)
+static bool is_polled(const SimEvent *event, const Cell *cell)
 {
-    if (access->is_scoped || access->guards_atomic)
-        return true;
-    /* Volatile shared data is the old way to reduce within a warp, which is no longer safe. */
-    return access->is_volatile && !access->is_update &&
-           (access->kind == ACCESS_STORE || access->is_only_tested || region_is_global(region));
-}
-
-static bool is_polled(const SimEvent *event, uint64_t cell)
-{
-    for (ShadowId id = SHADOW_FIRST_READ; id <= SHADOW_LAST_READ; id++) {
-        const uint64_t *reads = event->region->shadows[id].start;
-        if (!reads || reads[cell] >> RECORD_TIME_SHIFT < event->run->history->start)
-            continue;
-        const MemoryAccess *read =
-            &event->run->sites[reads[cell] & RECORD_SITE]->instruction->access;
-        if (read->kind == ACCESS_LOAD && read->is_tested)
+    for (size_t i = 0; i < COUNT_OF(cell->reads); i++)
+        if (cell->reads[i] && record_access(event, cell->reads[i])->is_tested)
             return true;
-    }
     return false;
 }
 
 /* To be volatile makes a place a flag only if something tests what it holds. */
-static bool are_signals(const SimEvent *event, uint64_t cell, const MemoryAccess *b)
+static bool are_signals(const SimEvent *event, const Cell *cell, const MemoryAccess *b)
 {
     const MemoryAccess *a = &event->instruction->access;
     if (!access_is_signal(a, event->region) || !access_is_signal(b, event->region))
@@ -63,11 +45,12 @@ static void stored_bytes(const SimEvent *event, unsigned lane, uint8_t *bytes)
 }
 
 /* The earlier store is in memory, unless it is by another lane of this very access. */
-static bool stores_same_value(const SimEvent *event, unsigned lane, uint64_t cell)
+static bool stores_same_value(const SimEvent *event, const Cell *cell)
 {
     const Region *region = event->region;
+    const unsigned lane = cell->lane;
     const uint64_t offset = event->offsets[lane];
-    const uint64_t within = (cell << region->cell_bits) - offset;
+    const uint64_t within = cell->offset - offset;
     const LaneMask before = event->lanes & (LANE_BIT(lane) - 1);
     uint8_t own[VECTOR_LIMIT * sizeof(uint64_t)];
     uint8_t other[sizeof own];
@@ -79,60 +62,93 @@ static bool stores_same_value(const SimEvent *event, unsigned lane, uint64_t cel
             break;
         }
     }
-    return memcmp(own + within, other + within, (size_t)1 << region->cell_bits) == 0;
+    return memcmp(own + within, other + within, cell->bytes) == 0;
 }
 
-static void report(const SimEvent *event, unsigned lane, const Site *site, ThreadFacts other,
-                   Cause cause)
+static void report(const SimEvent *event, unsigned lane, Record record, Cause cause)
 {
+    const Site *site = event->worker->sites[record & RECORD_SITE];
+    const ThreadFacts other =
+        fault_thread(event->run, ordering_block_of(event, record), record_thread(record));
     SimEvent own = *event;
     own.lanes = LANE_BIT(lane);
-    Fault fault = fault_of(&own, FAULT_RACE);
+    Fault fault = fault_of(&own, record & RECORD_PENDING ? FAULT_UNFINISHED_COPY : FAULT_RACE);
     fault.offset = fault.farthest = (int64_t)event->offsets[lane];
     fault.other = other;
     fault.other.place = site->place;
     fault.other.access = site->instruction->access.kind;
     fault.cause = cause;
-    fault.figures[1] = (int64_t)event->run->barriers_passed;
-    const uint32_t *block = event->run->request.block;
-    fault.figures[0] =
-        threads_share_block(&fault.first, &other) &&
-        (other.thread[0] + block[0] * (other.thread[1] + block[1] * other.thread[2])) /
-                LANE_COUNT ==
-            event->warp->index;
+    fault.figures[1] = (int64_t)event->worker->barriers_passed;
+    fault.figures[0] = threads_share_block(&fault.first, &other) &&
+                       record_thread(record) / LANE_COUNT == event->warp->index;
     /* A library's own kernels are tuned to what the hardware does, and the user cannot mend them.
      */
     if (fault.first.place.line || fault.other.place.line)
         fault_report(event->warp, &fault, own.lanes);
 }
 
-bool conflict_judge(const SimEvent *event, unsigned lane, uint64_t cell, uint64_t record)
+/*
+ * The reader's fence keeps a load from being made early, or from finding an old copy in the cache.
+ * A store and a volatile load can do neither. Nor can a load after a barrier, of a place that no
+ * other block has read before; NVIDIA's own reduction in one launch relies on that.
+ */
+static bool is_ordered(Ordering ordering, const MemoryAccess *own, Record record)
 {
-    const Site *site = event->run->sites[record & RECORD_SITE];
+    if (ordering == ORDERED || ordering == UNORDERED)
+        return ordering == ORDERED;
+    return own->kind != ACCESS_LOAD || own->is_volatile || own->is_scoped ||
+           (ordering == FLAG_SEEN_BY_BLOCK && !(record & RECORD_CACHED));
+}
+
+/* The later of what the warp and its block have read from flags and atomics. */
+static Observation latest_observation(const SimEvent *event)
+{
+    const BlockOrder *block = order_of_block(event->block);
+    const Observation own = block->warps[event->warp->index].observed;
+    return own.time > block->observed.time ? own : block->observed;
+}
+
+/* An access to a flag comes after the writes to it that have been read, with no fence. */
+static bool follows_observed_write(const SimEvent *event, const Cell *cell, Record record)
+{
+    const Observation observed = latest_observation(event);
+    const MemoryAccess *other = record_access(event, record);
+    return other->kind != ACCESS_LOAD && access_is_signal(other, event->region) &&
+           observed.time >= record_time(record) &&
+           observed.address / other->bytes ==
+               (event->region->address + cell->offset) / other->bytes;
+}
+
+bool conflict_judge(const SimEvent *event, const Cell *cell, Record record)
+{
     const MemoryAccess *own = &event->instruction->access;
-    const MemoryAccess *other = &site->instruction->access;
-    const unsigned thread = (unsigned)((record & RECORD_THREAD) >> RECORD_THREAD_SHIFT);
+    const MemoryAccess *other = record_access(event, record);
     const bool both_signal = are_signals(event, cell, other);
     if ((both_signal && !own->block_scope && !other->block_scope) || is_idiom(own, other) ||
-        (record & RECORD_AGREED && own->kind == ACCESS_LOAD))
+        (record & RECORD_AGREED && !(record & RECORD_PENDING) && own->kind == ACCESS_LOAD))
         return false;
-    const Ordering ordering = ordering_of(event, lane, record);
-    const bool same_block = ordering.block == event->block->number;
-    const bool is_update = own->is_update || other->is_update;
+    const Ordering ordering = ordering_of(event, cell->lane, record);
+    if (is_ordered(ordering, own, record))
+        return false;
+    const bool same_block = ordering_block_of(event, record) == event->block->number;
     const bool both_store = own->kind == ACCESS_STORE && other->kind == ACCESS_STORE;
-    if (ordering.is_ordered || (both_signal && same_block) ||
-        (ordering.is_signalled && own->is_volatile && other->is_volatile &&
-         !region_is_global(event->region)))
+    const bool is_announced = latest_observation(event).time > record_time(record);
+    if (both_signal ? same_block : follows_observed_write(event, cell, record))
         return false;
-    if (event->run->request.in_lockstep && same_block &&
-        thread / LANE_COUNT == event->warp->index && !(both_store && own == other))
+    if (is_announced && own->is_volatile && other->is_volatile && !region_is_global(event->region))
         return false;
-    if (both_store && !is_update && stores_same_value(event, lane, cell))
+    if (event->run->request.in_lockstep && same_block && !(record & RECORD_PENDING) &&
+        record_thread(record) / LANE_COUNT == event->warp->index && !(both_store && own == other))
+        return false;
+    if (!ordering_is_exact(event))
+        return false;
+    if (both_store && !own->is_update && !other->is_update && stores_same_value(event, cell))
         return true;
-    const Cause cause = both_signal                          ? CAUSE_BLOCK_SCOPE
-                        : ordering.is_signalled              ? CAUSE_NO_FENCE
-                        : own->is_update && other->is_update ? CAUSE_UPDATE
-                                                             : CAUSE_UNKNOWN;
-    report(event, lane, site, fault_thread(event->run, ordering.block, thread), cause);
+    report(event, cell->lane, record,
+           both_signal                          ? CAUSE_BLOCK_SCOPE
+           : ordering != UNORDERED              ? CAUSE_NO_READERS_FENCE
+           : is_announced                       ? CAUSE_NO_FENCE
+           : own->is_update && other->is_update ? CAUSE_UPDATE
+                                                : CAUSE_UNKNOWN);
     return false;
 }

@@ -1,170 +1,418 @@
 /*
- * Follows barriers, warp synchronisation, and fences with atomics. It keeps one time for each where
- * an exact answer would need a vector of them, and errs only towards calling accesses ordered.
+ * Follows the synchronisation of a launch's threads, by the rules of PTX's memory model.
+ *
+ * Barriers and the meetings of a warp are common and regular, so one time for each says all: what
+ * is older is ordered. Everything else travels in vector clocks, whose agents are threads, warps
+ * and blocks. A fence takes a snapshot of all that its threads are ordered after. A write to a flag
+ * or an atomic leaves the latest snapshot at that address, and a read picks it up. The reader's own
+ * fence then makes it known. Fences and atomics for a block pass on only within that block.
+ *
+ * Two things count although PTX does not promise them, since much correct code relies on them: a
+ * fence covers all lanes that execute it together, and it need not be in the thread that sets or
+ * reads the flag if a barrier stands between the two.
  */
-#include "cuwhy/sim/ordering.h"
-
-#include "cuwhy/sim/checks.h"
+#include "cuwhy/sim/checks/ordering.h"
 
 #include <stdlib.h>
 
-static uint64_t tick(const Run *run)
+enum { AGENT_WARPS = WARP_LIMIT * LANE_COUNT, AGENT_BLOCK = AGENT_WARPS + WARP_LIMIT };
+
+/* `member` is a thread, or a warp from AGENT_WARPS on, or AGENT_BLOCK. */
+static uint64_t agent(uint64_t block, unsigned member)
 {
-    return ++run->simulator->race_time;
+    return block << 11 | member;
 }
 
-static void forget_records(Memory *memory, Region *region)
+static uint64_t tick(const SimEvent *event)
 {
-    (void)memory;
-    for (ShadowId id = SHADOW_LAST_WRITE; id <= SHADOW_LAST_READ; id++) {
-        pages_free(&region->shadows[id]);
-        region->latest[id] = 0;
+    WorkerOrder *order = order_of_worker(event->worker);
+    if (order->now + 2 < record_time(RECORD_TIME))
+        return ++order->now;
+    if (event->warp)
+        warp_refuse(event->warp, event->warp->frame->function->code, "a launch this long");
+    return order->now;
+}
+
+/*
+ * With many locks, clocks differ in thousands of agents, and to join them is slow. Mostly the newer
+ * one has all that matters, so the older is dropped. That can hide no race. If one shows up later,
+ * the launch is made again without this.
+ */
+static void join_or_replace(const SimEvent *event, Clock **clock, Clock *newer)
+{
+    enum { LARGE = 32 };
+    if (clock_size(*clock) > LARGE && clock_size(newer) > LARGE && *clock != newer &&
+        !event->run->is_final && !event->run->request.hints->needs_whole_clocks) {
+        order_of_worker(event->worker)->has_dropped_clocks = true;
+        clock_free(clock);
+    }
+    clock_join(clock, newer);
+}
+
+static void join_clocks(Clocks *clocks, const Clocks *other)
+{
+    for (int kind = 0; kind < CLOCK_KINDS; kind++)
+        clock_join(&clocks->of[kind], other->of[kind]);
+}
+
+static void free_clocks(Clocks *clocks)
+{
+    for (int kind = 0; kind < CLOCK_KINDS; kind++)
+        clock_free(&clocks->of[kind]);
+}
+
+static Clocks *lanes_of(BlockOrder *block, unsigned warp)
+{
+    block->has_clocks = true;
+    if (!block->warps[warp].lanes)
+        block->warps[warp].lanes = util_zeroed(LANE_COUNT, sizeof(Clocks));
+    return block->warps[warp].lanes;
+}
+
+static void gather(Clocks *clocks, const WarpOrder *warp, LaneMask lanes)
+{
+    FOR_EACH_LANE (warp->lanes ? lanes : 0)
+        join_clocks(clocks, &warp->lanes[lane]);
+}
+
+static void drop_lanes(WarpOrder *warp)
+{
+    FOR_EACH_LANE (warp->lanes ? ALL_LANES : 0)
+        free_clocks(&warp->lanes[lane]);
+    free(warp->lanes);
+    warp->lanes = NULL;
+}
+
+/* Tells the lanes all that `clocks` has. They then share one copy of it. */
+static void spread(BlockOrder *block, unsigned warp, LaneMask lanes, const Clocks *clocks)
+{
+    Clocks *own = lanes_of(block, warp);
+    FOR_EACH_LANE (lanes) {
+        free_clocks(&own[lane]);
+        join_clocks(&own[lane], clocks);
     }
 }
 
-void ordering_on_launch_start(SimEvent *event)
+/* Adds all that these lanes have done so far, and all that a barrier or their warp puts before. */
+static void add_past(Clock **clock, const SimEvent *event, const Warp *warp, LaneMask lanes)
 {
-    Simulator *simulator = event->run->simulator;
-    /* Old records do no harm until the time nears its end, or they take too much room. */
-    if (simulator->race_time >> (63 - RECORD_TIME_SHIFT) || simulator->race_bytes >> 31) {
-        memory_each(&simulator->memory, forget_records);
-        simulator->race_time = simulator->race_bytes = 0;
+    const BlockOrder *block = order_of_block(event->block);
+    const WarpOrder *own = &block->warps[warp->index];
+    const uint64_t number = event->block->number;
+    const uint64_t now = tick(event);
+    const bool is_whole = lanes == warp->present;
+    clock_advance(clock, agent(number, AGENT_BLOCK),
+                  block->barrier > block->start ? block->barrier : 0);
+    clock_advance(clock, agent(number, AGENT_WARPS + warp->index),
+                  is_whole                       ? now
+                  : own->synced > block->barrier ? own->synced
+                                                 : 0);
+    for (LaneMask others = is_whole         ? 0
+                           : own->has_pairs ? warp->present
+                                            : lanes;
+         others; others &= others - 1) {
+        const unsigned other = FIRST_LANE(others);
+        uint64_t time = lanes & LANE_BIT(other) ? now : 0;
+        FOR_EACH_LANE (own->has_pairs ? lanes : 0)
+            time = own->pairs[lane][other] > time ? own->pairs[lane][other] : time;
+        clock_advance(clock, agent(number, warp->index * LANE_COUNT + other), time);
     }
-    event->run->history = util_zeroed(1, sizeof(RaceHistory));
-    event->run->history->start = tick(event->run);
 }
 
-void ordering_on_launch_end(SimEvent *event)
+void ordering_on_worker_start(SimEvent *event)
 {
-    free(event->run->history->turns);
-    free(event->run->history);
-    event->run->history = NULL;
+    event->worker->checks[CHECK_ORDERING] = util_zeroed(1, sizeof(WorkerOrder));
 }
 
 void ordering_on_block_resume(SimEvent *event)
 {
-    event->block->clocks->resumed = tick(event->run);
-    event->block->clocks->is_listed = false;
+    BlockOrder *block = order_of_block(event->block);
+    block->resumed = tick(event);
+    block->is_listed = false;
 }
 
 /* The times that an earlier block left are older than any record of this one, so they can stay. */
 void ordering_on_block_start(SimEvent *event)
 {
-    Block *block = event->block;
-    if (!block->clocks)
-        block->clocks =
-            util_zeroed(1, sizeof(BlockClocks) + event->run->warp_count * sizeof(WarpClocks));
+    void **own = &event->block->checks[CHECK_ORDERING];
+    if (!*own)
+        *own = util_zeroed(1, sizeof(BlockOrder) + event->run->warp_count * sizeof(WarpOrder));
     ordering_on_block_resume(event);
-    block->clocks->start = block->clocks->resumed;
-    block->clocks->first_turn = 0;
-    for (unsigned i = 0; i < event->run->warp_count; i++)
-        block->clocks->warps[i].acquired = 0;
+    BlockOrder *block = *own;
+    block->start = block->barrier = block->resumed;
+    block->observed = (Observation){0};
+    for (unsigned i = 0; i < event->run->warp_count; i++) {
+        block->warps[i].has_pairs = false;
+        block->warps[i].observed = block->observed;
+    }
 }
 
-void ordering_list_turn(Block *block)
+static void forget_flags(WorkerOrder *order)
 {
-    enum { TURN_LIMIT = 1 << 23 };
-    RaceHistory *history = block->run->history;
-    BlockClocks *clocks = block->clocks;
-    if (history->turn_count == TURN_LIMIT) {
-        history->turn_count = 0;
-        history->start = clocks->resumed;
-    }
-    if (!clocks->first_turn || clocks->start < history->start)
-        clocks->first_turn = history->turn_count + 1;
-    APPEND(history->turns, history->turn_count,
-           ((Turn){clocks->resumed, block->number, clocks->first_turn, 0}));
-    clocks->is_listed = true;
+    for (size_t i = 0; i < order->flags.count; i++)
+        clock_free((Clock **)&order->flags.entries[i].value);
+    pair_map_empty(&order->flags);
+}
+
+void ordering_on_block_end(SimEvent *event)
+{
+    BlockOrder *block = order_of_block(event->block);
+    if (!block->has_clocks)
+        return;
+    block->has_clocks = false;
+    free_clocks(&block->common);
+    for (int i = 0; i < BARRIER_COUNT; i++)
+        free_clocks(&block->arrivals[i]);
+    for (unsigned i = 0; i < event->run->warp_count; i++)
+        drop_lanes(&block->warps[i]);
+    if (event->run->is_parallel)
+        forget_flags(order_of_worker(event->worker));
+}
+
+void ordering_on_block_free(SimEvent *event)
+{
+    BlockOrder *block = order_of_block(event->block);
+    for (unsigned i = 0; i < event->run->warp_count; i++)
+        free((void *)block->warps[i].pairs);
+    free(block);
+}
+
+void ordering_on_worker_end(SimEvent *event)
+{
+    WorkerOrder *order = order_of_worker(event->worker);
+    forget_flags(order);
+    pair_map_free(&order->flags);
+    free(order->turns);
+    free(order);
+}
+
+void ordering_list_turn(const Block *block)
+{
+    WorkerOrder *order = order_of_worker(block->worker);
+    order_of_block(block)->is_listed = true;
+    if (!block->run->is_parallel)
+        APPEND(order->turns, order->turn_count,
+               ((Turn){order_of_block(block)->resumed, block->number}));
+}
+
+static Clocks *arrive(const SimEvent *event, const Warp *warp, LaneMask lanes)
+{
+    BlockOrder *block = order_of_block(event->block);
+    Clocks *arrivals = &block->arrivals[event->barrier - event->block->barriers];
+    block->has_clocks = true;
+    gather(arrivals, &block->warps[warp->index], lanes);
+    if (lanes)
+        add_past(&arrivals->of[CLOCK_KNOWN], event, warp,
+                 lanes == warp->live ? warp->present : lanes);
+    return arrivals;
+}
+
+void ordering_on_arrival(SimEvent *event)
+{
+    arrive(event, event->warp, event->lanes);
+}
+
+static void pass_partial_barrier(const SimEvent *event)
+{
+    const LaneMask *waiting = event->barrier->waiting;
+    Clocks *arrivals = arrive(event, event->block->warps, waiting[0]);
+    for (unsigned i = 1; i < event->run->warp_count; i++)
+        arrive(event, &event->block->warps[i], waiting[i]);
+    for (unsigned i = 0; i < event->run->warp_count; i++)
+        if (waiting[i])
+            spread(order_of_block(event->block), i, waiting[i], arrivals);
+    free_clocks(arrivals);
 }
 
 void ordering_on_barrier(SimEvent *event)
 {
-    BlockClocks *clocks = event->block->clocks;
-    const uint64_t now = tick(event->run);
-    uint64_t acquired = 0;
-    if (!event->barrier->expected)
-        clocks->barrier = now;
-    for (unsigned i = 0; i < event->run->warp_count; i++)
-        acquired = clocks->warps[i].acquired > acquired ? clocks->warps[i].acquired : acquired;
-    for (unsigned i = 0; i < event->run->warp_count; i++) {
-        if (event->barrier->arrived[i]) {
-            clocks->warps[i].barrier = now;
-            clocks->warps[i].acquired = acquired;
+    BlockOrder *block = order_of_block(event->block);
+    if (event->barrier->is_partial) {
+        pass_partial_barrier(event);
+        return;
+    }
+    block->barrier = tick(event);
+    for (WarpOrder *warp = block->warps; warp < block->warps + event->run->warp_count; warp++) {
+        warp->has_pairs = false;
+        if (warp->observed.time > block->observed.time)
+            block->observed = warp->observed;
+        if (warp->lanes) {
+            gather(&block->common, warp, ALL_LANES);
+            drop_lanes(warp);
         }
     }
 }
 
+static void meet_in_part(WarpOrder *warp, LaneMask lanes, uint64_t now)
+{
+    uint64_t row[LANE_COUNT] = {0};
+    if (!warp->pairs)
+        warp->pairs = util_zeroed(LANE_COUNT, sizeof *warp->pairs);
+    warp->has_pairs = true;
+    FOR_EACH_LANE (lanes)
+        for (unsigned other = 0; other < LANE_COUNT; other++)
+            row[other] =
+                warp->pairs[lane][other] > row[other] ? warp->pairs[lane][other] : row[other];
+    FOR_EACH_LANE (lanes)
+        row[lane] = now;
+    FOR_EACH_LANE (lanes)
+        memcpy(warp->pairs[lane], row, sizeof row);
+}
+
 void ordering_on_warp_sync(SimEvent *event)
 {
-    const uint64_t now = tick(event->run);
-    uint64_t *synced = event->block->clocks->warps[event->warp->index].synced;
-    FOR_EACH_LANE (event->lanes)
-        synced[lane] = now;
+    BlockOrder *block = order_of_block(event->block);
+    WarpOrder *warp = &block->warps[event->warp->index];
+    if (event->lanes != event->warp->present) {
+        meet_in_part(warp, event->lanes, tick(event));
+    } else {
+        warp->synced = tick(event);
+        warp->has_pairs = false;
+    }
+    if (warp->lanes) {
+        Clocks all = {0};
+        gather(&all, warp, event->lanes);
+        spread(block, event->warp->index, event->lanes, &all);
+        free_clocks(&all);
+    }
+}
+
+/* All that the event's lanes have been told, which the caller is to free. */
+static Clocks clocks_of(const SimEvent *event)
+{
+    const BlockOrder *block = order_of_block(event->block);
+    Clocks all = {0};
+    join_clocks(&all, &block->common);
+    gather(&all, &block->warps[event->warp->index], event->lanes);
+    return all;
 }
 
 void ordering_on_fence(SimEvent *event)
 {
-    BlockClocks *clocks = event->block->clocks;
-    clocks->block_fence = tick(event->run);
-    if (!event->instruction->access.block_scope)
-        clocks->fence = clocks->block_fence;
+    const bool is_far = !event->instruction->access.block_scope;
+    Clocks all = clocks_of(event);
+    for (int far = 0; far <= is_far; far++) {
+        join_or_replace(event, &all.of[CLOCK_KNOWN], all.of[CLOCK_SEEN_NEAR + far]);
+        clock_free(&all.of[CLOCK_SEEN_NEAR + far]);
+    }
+    join_or_replace(event, &all.of[CLOCK_FENCED_NEAR], all.of[CLOCK_KNOWN]);
+    add_past(&all.of[CLOCK_FENCED_NEAR], event, event->warp, event->lanes);
+    if (is_far) {
+        clock_free(&all.of[CLOCK_FENCED_FAR]);
+        clock_join(&all.of[CLOCK_FENCED_FAR], all.of[CLOCK_FENCED_NEAR]);
+    }
+    spread(order_of_block(event->block), event->warp->index, event->lanes, &all);
+    free_clocks(&all);
 }
 
-void ordering_release(const SimEvent *event)
+/* One lane's access, for the block or for the whole GPU. `released` is what it tells by itself. */
+static void pass_flag(const SimEvent *event, unsigned lane, int far, Clock *released)
 {
-    BlockClocks *clocks = event->block->clocks;
-    const uint64_t now = tick(event->run);
-    if (event->instruction->access.releases) {
-        clocks->block_fence = now;
-        clocks->fence = event->instruction->access.block_scope ? clocks->fence : now;
-    }
-    clocks->released = clocks->block_fence;
-    if (!region_is_global(event->region))
+    const MemoryAccess *access = &event->instruction->access;
+    BlockOrder *block = order_of_block(event->block);
+    const WarpOrder *warp = &block->warps[event->warp->index];
+    PairMap *flags = &order_of_worker(event->worker)->flags;
+    const uint64_t address = event->region->address + event->offsets[lane];
+    const uint64_t owner = far ? 0 : event->block->number + 1;
+    Clock *held = pair_map_find(flags, address, owner);
+    if (held && (access->acquires || (access->kind != ACCESS_STORE && !access->is_unused)))
+        join_or_replace(event,
+                        &lanes_of(block, event->warp->index)[lane]
+                             .of[access->acquires ? CLOCK_KNOWN : CLOCK_SEEN_NEAR + far],
+                        held);
+    Clock *told[] = {block->common.of[CLOCK_FENCED_NEAR + far],
+                     warp->lanes ? warp->lanes[lane].of[CLOCK_FENCED_NEAR + far] : NULL, released};
+    if (access->kind == ACCESS_LOAD || !(held || told[0] || told[1] || told[2]))
         return;
-    if (!clocks->is_listed)
-        ordering_list_turn(event->block);
-    event->run->history->turns[clocks->first_turn - 1].released = clocks->fence;
+    Clock **place = (Clock **)pair_map_place(flags, address, owner);
+    /* An atomic continues what earlier writes told, and a store starts afresh. */
+    if (access->kind == ACCESS_STORE)
+        clock_free(place);
+    for (size_t i = 0; i < COUNT_OF(told); i++)
+        join_or_replace(event, place, told[i]);
 }
 
-static const Turn *turn_at(const RaceHistory *history, uint64_t time)
+void ordering_signal(const SimEvent *event)
 {
-    size_t low = 0;
-    for (size_t high = history->turn_count; high - low > 1;) {
+    const MemoryAccess *access = &event->instruction->access;
+    BlockOrder *block = order_of_block(event->block);
+    const bool is_far = !access->block_scope && region_is_global(event->region);
+    if (access->kind != ACCESS_LOAD)
+        tick(event);
+    block->has_clocks |= access->releases;
+    if (!block->has_clocks && !order_of_worker(event->worker)->flags.count)
+        return;
+    Clocks own = access->releases ? clocks_of(event) : (Clocks){0};
+    if (access->releases)
+        add_past(&own.of[CLOCK_KNOWN], event, event->warp, event->lanes);
+    FOR_EACH_LANE (event->lanes)
+        for (int far = 0; far <= is_far; far++)
+            pass_flag(event, lane, far, own.of[CLOCK_KNOWN]);
+    free_clocks(&own);
+}
+
+bool ordering_is_exact(const SimEvent *event)
+{
+    if (!order_of_worker(event->worker)->has_dropped_clocks)
+        return true;
+    event->run->request.hints->needs_whole_clocks = true;
+    run_retry(event->run, RETRY_AS_IT_WAS);
+    return false;
+}
+
+uint64_t ordering_block_of(const SimEvent *event, Record record)
+{
+    WorkerOrder *order = order_of_worker(event->worker);
+    const uint64_t time = record_time(record);
+    size_t *found = &order->turns_found[time / 8 % COUNT_OF(order->turns_found)];
+    size_t low = *found;
+    if (time >= order_of_block(event->block)->resumed || !region_is_global(event->region))
+        return event->block->number;
+    if (order->turns[low].time <= time && low + 1 < order->turn_count &&
+        time < order->turns[low + 1].time)
+        return order->turns[low].block;
+    low = 0;
+    for (size_t high = order->turn_count; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
-        *(history->turns[middle].time <= time ? &low : &high) = middle;
+        *(order->turns[middle].time <= time ? &low : &high) = middle;
     }
-    return &history->turns[low];
+    return order->turns[*found = low].block;
 }
 
-static bool is_ordered_in_block(const SimEvent *event, unsigned lane, uint64_t record)
+static bool knows(const Clock *clock, uint64_t block, Record record)
 {
-    const BlockClocks *clocks = event->block->clocks;
-    const uint64_t time = record >> RECORD_TIME_SHIFT;
-    const unsigned thread = (unsigned)((record & RECORD_THREAD) >> RECORD_THREAD_SHIFT);
-    const WarpClocks *own = &clocks->warps[event->warp->index];
-    const WarpClocks *other = &clocks->warps[thread / LANE_COUNT];
-    if (clocks->barrier > time || (own->barrier > time && other->barrier > time))
-        return true;
-    if (own == other && (lane == thread % LANE_COUNT ||
-                         (own->synced[lane] > time && own->synced[thread % LANE_COUNT] > time)))
-        return true;
-    return own->acquired > time && clocks->released > time;
+    const uint64_t time = record_time(record);
+    const unsigned thread = record_thread(record);
+    return clock && (clock_time(clock, agent(block, AGENT_BLOCK)) > time ||
+                     clock_time(clock, agent(block, AGENT_WARPS + thread / LANE_COUNT)) > time ||
+                     clock_time(clock, agent(block, thread)) > time);
 }
 
-Ordering ordering_of(const SimEvent *event, unsigned lane, uint64_t record)
+static bool has_seen(const Clocks *clocks, uint64_t block, Record record)
 {
-    const BlockClocks *clocks = event->block->clocks;
-    const RaceHistory *history = event->run->history;
-    const uint64_t time = record >> RECORD_TIME_SHIFT;
-    Ordering ordering = {false, clocks->warps[event->warp->index].acquired > time,
-                         event->block->number};
-    if (region_is_global(event->region) && time < clocks->resumed) {
-        const Turn *turn = turn_at(history, time);
-        ordering.block = turn->block;
-        ordering.is_ordered =
-            ordering.is_signalled && history->turns[turn->first_turn - 1].released > time;
-    }
-    if (ordering.block == event->block->number)
-        ordering.is_ordered = is_ordered_in_block(event, lane, record);
-    return ordering;
+    return knows(clocks->of[CLOCK_SEEN_NEAR], block, record) ||
+           knows(clocks->of[CLOCK_SEEN_FAR], block, record);
+}
+
+Ordering ordering_of(const SimEvent *event, unsigned lane, Record record)
+{
+    const BlockOrder *order = order_of_block(event->block);
+    const WarpOrder *warp = &order->warps[event->warp->index];
+    const uint64_t time = record_time(record);
+    const unsigned thread = record_thread(record);
+    if (record & RECORD_PENDING || (time < order->start && !order->has_clocks))
+        return UNORDERED;
+    const uint64_t block = ordering_block_of(event, record);
+    if (block == event->block->number &&
+        (time < order->barrier ||
+         (thread / LANE_COUNT == event->warp->index &&
+          (thread % LANE_COUNT == lane || time < warp->synced ||
+           (warp->has_pairs && time < warp->pairs[lane][thread % LANE_COUNT])))))
+        return ORDERED;
+    if (knows(order->common.of[CLOCK_KNOWN], block, record) ||
+        (warp->lanes && knows(warp->lanes[lane].of[CLOCK_KNOWN], block, record)))
+        return ORDERED;
+    return has_seen(&order->common, block, record)                      ? FLAG_SEEN_BY_BLOCK
+           : warp->lanes && has_seen(&warp->lanes[lane], block, record) ? FLAG_SEEN
+                                                                        : UNORDERED;
 }

@@ -1,8 +1,13 @@
 /*
  * Measures what each access costs a GPU: sectors of 32 bytes in global memory, and passes over the
- * 32 banks of shared memory. After its first requests a site is only sampled.
+ * 32 banks of shared memory. Beyond its first requests a site is only sampled. Which
+ * requests count depends only on their block, and so not on the number of cores.
  */
-#include "cuwhy/sim/checks.h"
+#include "cuwhy/sim/checks/traffic.h"
+
+#include "cuwhy/sim/checks/checks.h"
+
+#include <stdlib.h>
 
 enum {
     SECTOR_BITS = 5,
@@ -31,7 +36,7 @@ static unsigned sort_offsets(const SimEvent *event, LaneMask lanes, uint64_t sor
     return count;
 }
 
-static void measure_lanes(const SimEvent *event, LaneMask lanes, Site *site)
+static void measure_lanes(const SimEvent *event, LaneMask lanes, SiteTraffic *site)
 {
     const bool is_shared = region_is_shared(event->region);
     const unsigned bits = is_shared ? WORD_BITS : SECTOR_BITS;
@@ -73,7 +78,7 @@ static bool are_paired(const SimEvent *event, unsigned distance)
  * Shared memory serves 128 bytes a pass, so wide accesses go by half or quarter warps, and only the
  * lanes of one part can conflict. Lanes that read in pairs count as one.
  */
-static void measure(const SimEvent *event, Site *site)
+static void measure(const SimEvent *event, SiteTraffic *site)
 {
     const MemoryAccess *access = &event->instruction->access;
     unsigned width = region_is_shared(event->region) && access->bytes > 4
@@ -84,33 +89,121 @@ static void measure(const SimEvent *event, Site *site)
         width *= 2;
     for (unsigned first = 0; first < LANE_COUNT; first += width)
         measure_lanes(event, event->lanes & ALL_LANES >> (LANE_COUNT - width) << first, site);
-    if (site->measured++ == 0)
-        site->buffer = event->region->facts;
+    site->measured++;
+}
+
+/* The warps that have accessed global memory, as a worker counts them. */
+typedef struct {
+    uint64_t count, block;
+    uint32_t in_block;
+} BusyWarps;
+
+/* A launch's. The first `blocks` have their first `quota` requests of each site measured. */
+typedef struct {
+    Traffic sum;
+    uint64_t blocks, quota;
+} Measuring;
+
+void traffic_on_launch_start(SimEvent *event)
+{
+    Run *run = event->run;
+    const uint64_t requests = run->request.is_alone ? ALWAYS_MEASURED_ALONE : ALWAYS_MEASURED;
+    Measuring *measuring = run->checks[CHECK_TRAFFIC] = util_zeroed(1, sizeof *measuring);
+    measuring->blocks = requests / run->warp_count;
+    measuring->quota =
+        requests / (run->block_count < measuring->blocks ? run->block_count : measuring->blocks);
+}
+
+const Traffic *traffic_of(const Run *run)
+{
+    return &((const Measuring *)run->checks[CHECK_TRAFFIC])->sum;
+}
+
+static void count_warp(const SimEvent *event)
+{
+    void **own = &event->worker->checks[CHECK_TRAFFIC];
+    BusyWarps *busy = *own = *own ? *own : arena_take(&event->worker->arena, sizeof *busy);
+    /* A block that is resumed has been counted. */
+    if (event->block->position < busy->block)
+        return;
+    busy->in_block = event->block->position > busy->block ? 0 : busy->in_block;
+    busy->block = event->block->position;
+    busy->count += !(busy->in_block >> event->warp->index & 1);
+    busy->in_block |= UINT32_C(1) << event->warp->index;
 }
 
 void traffic_on_access(SimEvent *event)
 {
-    Site *site = event->instruction->access.site;
     const BufferKind kind = event->region->facts.kind;
-    if (!event->run->request.is_surveyed || kind == BUFFER_LOCAL || kind == BUFFER_CONSTANT ||
+    if (!event->run->request.measures_traffic || kind == BUFFER_LOCAL || kind == BUFFER_CONSTANT ||
         kind == BUFFER_INTERNAL)
         return;
-    if (!event->warp->is_busy && region_kind_is_global(kind)) {
-        event->warp->is_busy = true;
-        event->run->busy_warps++;
+    const Measuring *measuring = event->run->checks[CHECK_TRAFFIC];
+    const uint64_t block = event->block->position;
+    SiteTraffic *site = event->site->checks[CHECK_TRAFFIC];
+    if (!site) {
+        site = event->site->checks[CHECK_TRAFFIC] = arena_take(&event->worker->arena, sizeof *site);
+        *site = (SiteTraffic){event->site, .buffer = event->region->facts};
     }
-    if (site->requests++ <
-            (event->run->request.is_alone ? ALWAYS_MEASURED_ALONE : ALWAYS_MEASURED) ||
-        site->requests % SAMPLE_STEP == 0)
+    if (event->run->request.is_alone && region_kind_is_global(kind))
+        count_warp(event);
+    site->requests++;
+    site->requests_in_block = block == site->block ? site->requests_in_block + 1 : 1;
+    site->block = block;
+    if ((block < measuring->blocks && site->requests_in_block <= measuring->quota) ||
+        (site->requests_in_block + block) % SAMPLE_STEP == 0)
         measure(event, site);
+}
+
+/* A worker takes its blocks in rising order, so this is the order in which one worker finds them.
+ */
+static int by_first_use(const void *a, const void *b)
+{
+    const Site *left = ((const SiteTraffic *)a)->site;
+    const Site *right = ((const SiteTraffic *)b)->site;
+    if (left->block != right->block)
+        return left->block > right->block ? 1 : -1;
+    return (left->number > right->number) - (left->number < right->number);
+}
+
+static void add_up(const Run *run, Traffic *sum)
+{
+    SiteTraffic *parts = NULL;
+    size_t count = 0;
+    for (unsigned i = 0; i < run->request.cores; i++) {
+        const SimWorker *worker = run->workers[i];
+        for (size_t k = 0; worker && k < worker->site_count; k++)
+            if (worker->sites[k]->checks[CHECK_TRAFFIC])
+                APPEND(parts, count, *(const SiteTraffic *)worker->sites[k]->checks[CHECK_TRAFFIC]);
+        if (worker && worker->checks[CHECK_TRAFFIC])
+            sum->busy_warps += ((const BusyWarps *)worker->checks[CHECK_TRAFFIC])->count;
+    }
+    if (!count)
+        return;
+    qsort(parts, count, sizeof *parts, by_first_use);
+    SiteTraffic **first = util_zeroed(run->request.modules->access_count, sizeof(SiteTraffic *));
+    for (size_t i = 0; i < count; i++) {
+        SiteTraffic **whole = &first[parts[i].site->instruction->access.number];
+        if (!*whole) {
+            *(*whole = &parts[sum->count++]) = parts[i];
+            continue;
+        }
+        (*whole)->requests += parts[i].requests;
+        (*whole)->measured += parts[i].measured;
+        (*whole)->transfers += parts[i].transfers;
+        (*whole)->least_transfers += parts[i].least_transfers;
+    }
+    sum->sites = parts;
+    free((void *)first);
 }
 
 /* Scattered atomics are in the nature of their task, and a library's accesses are not the user's.
  */
-static uint64_t waste_of(const Site *site)
+static uint64_t waste_of(const SiteTraffic *site)
 {
-    const bool counts = site->place.line && !site->instruction->in_library &&
-                        site->instruction->access.kind != ACCESS_ATOMIC;
+    const Instruction *instruction = site->site->instruction;
+    const bool counts = site->site->place.line && !instruction->in_library &&
+                        instruction->access.kind != ACCESS_ATOMIC && site->measured;
     if (!counts || site->requests < LEAST_REQUESTS ||
         site->transfers < WASTE_FACTOR * site->least_transfers)
         return 0;
@@ -119,9 +212,10 @@ static uint64_t waste_of(const Site *site)
 
 static void report_worst(Run *run, FaultKind kind)
 {
-    const Site *worst = NULL;
-    for (size_t i = 0; i < run->site_count; i++) {
-        const Site *site = run->sites[i];
+    const Traffic *traffic = traffic_of(run);
+    const SiteTraffic *worst = NULL;
+    for (size_t i = 0; i < traffic->count; i++) {
+        const SiteTraffic *site = &traffic->sites[i];
         if (region_kind_is_global(site->buffer.kind) == (kind == FAULT_UNCOALESCED) &&
             waste_of(site) > (worst ? waste_of(worst) : 0))
             worst = site;
@@ -131,9 +225,9 @@ static void report_worst(Run *run, FaultKind kind)
     const uint64_t measured = worst->measured;
     run->faults[run->fault_count++] =
         (Fault){kind,
-                .first = {worst->place, .access = worst->instruction->access.kind},
+                .first = {worst->site->place, .access = worst->site->instruction->access.kind},
                 .buffer = worst->buffer,
-                .bytes = worst->instruction->access.bytes,
+                .bytes = worst->site->instruction->access.bytes,
                 .count = worst->requests,
                 .figures = {(int64_t)((10 * worst->transfers + measured / 2) / measured),
                             (int64_t)((10 * worst->least_transfers + measured / 2) / measured)}};
@@ -141,6 +235,13 @@ static void report_worst(Run *run, FaultKind kind)
 
 void traffic_on_launch_end(SimEvent *event)
 {
+    add_up(event->run, &((Measuring *)event->run->checks[CHECK_TRAFFIC])->sum);
     report_worst(event->run, FAULT_UNCOALESCED);
     report_worst(event->run, FAULT_BANK_CONFLICT);
+}
+
+void traffic_on_free(SimEvent *event)
+{
+    free(traffic_of(event->run)->sites);
+    free(event->run->checks[CHECK_TRAFFIC]);
 }

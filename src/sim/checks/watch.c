@@ -1,7 +1,7 @@
 /* Records what `map` and `thread` ask about: a buffer's elements, or single accesses. */
-#include "cuwhy/sim/checks.h"
+#include "cuwhy/sim/checks/checks.h"
 
-#include "cuwhy/sim/watcher.h"
+#include "cuwhy/sim/checks/watcher.h"
 
 /* Lets each cell stand for twice as many elements. */
 static void widen_cells(Watch *watch)
@@ -100,7 +100,7 @@ static void follow_buffer(Watcher *watcher, const SimEvent *event, unsigned lane
 
 static void observe(const SimEvent *event, bool is_stray)
 {
-    Watcher *watcher = event->run->simulator->watcher;
+    Watcher *watcher = event->run->request.watcher;
     Watch *watch = watcher->watch;
     const Region *region = event->region;
     const uint32_t *block = event->run->request.block;

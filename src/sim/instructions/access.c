@@ -15,8 +15,10 @@ void access_decode(Decoder *decoder, AccessKind kind, unsigned position)
     access->space = decoder_take_space(decoder);
     access->is_volatile = decoder_take(decoder, "volatile");
     access->is_scoped = kind == ACCESS_ATOMIC || order >= RELAXED;
+    access->acquires = order == ACQUIRE || order == ACQ_REL;
     access->releases = order >= RELEASE;
-    access->block_scope = decoder_choose(decoder, "cta gpu sys") == 0;
+    access->block_scope = decoder_take(decoder, "cta");
+    access->system_scope = decoder_choose(decoder, "gpu sys") == 1 || access->is_volatile;
     /* Code that goes round the cache usually does so to see what other blocks write. */
     access->is_volatile |= decoder_choose(decoder, "cg cv wt") >= 0;
     decoder_ignore(decoder,
@@ -25,52 +27,66 @@ void access_decode(Decoder *decoder, AccessKind kind, unsigned position)
     access->elements = 1U << (1 + decoder_choose(decoder, "v2 v4"));
     access->element_bytes = ptx_type_table[decoder_take_type(decoder)].bytes;
     access->bytes = access->elements * access->element_bytes;
-    access->site = util_zeroed(1, sizeof(Site));
-    access->site->instruction = decoder->instruction;
+    access->number = decoder->function->program->modules->access_count++;
     decoder_require(decoder, decoder->instruction->type != PTX_PRED);
     decoder_address(decoder, position);
 }
 
-/* What a site holds is about one launch, so the first use in another starts afresh. */
-static void enter_site(Warp *warp, const Instruction *instruction)
+static Site *enter_site(Warp *warp, const Instruction *instruction)
 {
-    Run *run = warp->run;
-    Site *site = instruction->access.site;
-    *site = (Site){instruction, run->simulator->launches, (uint32_t)run->site_count,
-                   frame_place(warp->frame, instruction), .unwritten = site->unwritten};
-    APPEND_POINTER(run->sites, run->site_count, site);
+    SimWorker *worker = warp->worker;
+    Site *site = arena_take(&worker->arena, sizeof *site);
+    *site = (Site){instruction, (uint32_t)worker->site_count, frame_place(warp->frame, instruction),
+                   .block = warp->block->position};
+    APPEND_POINTER(worker->sites, worker->site_count, site);
+    if (worker->site_count == SITE_LIMIT)
+        warp_refuse(warp, instruction, "a kernel with this many different loads and stores");
+    return worker->site_of[instruction->access.number] = site;
 }
 
-VECTORISED static void find_addresses(uint64_t *restrict addresses, const uint64_t *restrict bases,
-                                      uint64_t offset, bool is_shared)
+/* Where the lanes of one access point: at the bits of `bases` that `keep` has, plus `window`. */
+typedef struct {
+    const uint64_t *bases;
+    uint64_t offset, keep, window;
+} Addresses;
+
+static inline uint64_t address_of(const Addresses *addresses, unsigned lane)
 {
-    const uint64_t keep = is_shared ? UINT32_MAX : UINT64_MAX;
-    const uint64_t window = is_shared ? SHARED_WINDOW : 0;
-    for (unsigned lane = 0; lane < LANE_COUNT; lane++)
-        addresses[lane] = ((bases[lane] + offset) & keep) + window;
+    return ((addresses->bases[lane] + addresses->offset) & addresses->keep) + addresses->window;
 }
 
-/* Returns the lanes that are aligned and within the region. */
-VECTORISED static LaneMask find_offsets(uint64_t *restrict offsets,
-                                        const uint64_t *restrict addresses, const Region *region,
-                                        uint64_t bytes, bool *is_contiguous)
+static inline bool is_outside(uint64_t offset, uint64_t start, uint64_t last, uint64_t bytes)
 {
+    return (offset | (last - offset)) >> 63 || (start + offset) & (bytes - 1);
+}
+
+/* Returns those of the lanes that are aligned and within the region. Mostly all 32 are. */
+VECTORISED static LaneMask find_offsets(uint64_t *restrict offsets, const Addresses *given,
+                                        SimEvent *event)
+{
+    const Addresses addresses = *given;
+    const Region *region = event->region;
+    const uint64_t bytes = event->instruction->access.bytes;
     const uint64_t start = region->address;
     const uint64_t last = region->facts.size - bytes;
-    uint64_t inside = 0;
+    LaneMask inside = event->lanes;
+    uint64_t signs = 0;
     uint64_t gaps = 0;
-    uint64_t expected = addresses[0];
-    for (uint64_t lane = 0; lane < LANE_COUNT; lane++, expected += bytes) {
-        const uint64_t offset = offsets[lane] = addresses[lane] - start;
-        const uint64_t is_outside =
-            (offset | (last - offset) | (0 - (addresses[lane] & (bytes - 1)))) >> 63;
-        inside |= (is_outside ^ 1) << lane;
-        gaps |= addresses[lane] ^ expected;
+    uint64_t bits = 0;
+    uint64_t expected = address_of(&addresses, 0);
+    for (unsigned lane = 0; lane < LANE_COUNT; lane++, expected += bytes) {
+        const uint64_t address = address_of(&addresses, lane);
+        offsets[lane] = address - start;
+        signs |= (address - start) | (last - (address - start));
+        bits |= address;
+        gaps |= address ^ expected;
     }
-    *is_contiguous = !gaps && !region->lane_stride;
+    FOR_EACH_LANE (signs >> 63 || bits & (bytes - 1) ? inside : 0)
+        inside &= is_outside(offsets[lane], start, last, bytes) ? ~LANE_BIT(lane) : ALL_LANES;
+    event->is_contiguous = !gaps && !region->lane_stride && inside == ALL_LANES;
     for (unsigned lane = 0; region->lane_stride && lane < LANE_COUNT; lane++)
         offsets[lane] += lane * region->lane_stride;
-    return (LaneMask)inside;
+    return inside;
 }
 
 static Region *find_region(Warp *warp, const Instruction *instruction, uint64_t address)
@@ -81,9 +97,11 @@ static Region *find_region(Warp *warp, const Instruction *instruction, uint64_t 
 }
 
 /* Takes the lanes of `event` that are near its region. What they load is 0. */
-static LaneMask go_astray(SimEvent *event, const uint64_t *addresses)
+static LaneMask go_astray(SimEvent *event, const Addresses *given, uint64_t *addresses)
 {
     const Instruction *instruction = event->instruction;
+    FOR_EACH_LANE (ALL_LANES)
+        addresses[lane] = address_of(given, lane);
     FOR_EACH_LANE (event->lanes)
         if (find_region(event->warp, instruction, addresses[lane]) != event->region)
             event->lanes &= ~LANE_BIT(lane);
@@ -94,44 +112,69 @@ static LaneMask go_astray(SimEvent *event, const uint64_t *addresses)
     return event->lanes;
 }
 
-void access_perform(Warp *warp, const Instruction *instruction, LaneMask lanes, Transfer *transfer)
+static void note_write(SimEvent *event)
+{
+    const MemoryAccess *access = &event->instruction->access;
+    Tally *tally = &event->worker->tally;
+    event->is_deferred = access->is_unused && access->kind == ACCESS_ATOMIC &&
+                         access->atomic != ATOMIC_CAS && !access->block_scope &&
+                         event->run->is_parallel && region_is_global(event->region);
+    tally->signalled_host |= access->system_scope && region_is_hosts_too(event->region);
+    tally->fenced |= access->releases && !access->block_scope;
+}
+
+void access_at(Warp *warp, const Instruction *instruction, LaneMask lanes, const Register *base,
+               uint64_t offset, Transfer *transfer)
 {
     const MemoryAccess *access = &instruction->access;
-    const Register *base = warp_register(warp, instruction->inputs[0]);
-    _Alignas(Register) uint64_t addresses[LANE_COUNT];
+    const bool is_shared = access->space == PTX_SHARED;
+    const Addresses addresses = {base->value.lane, offset, is_shared ? UINT32_MAX : UINT64_MAX,
+                                 is_shared ? SHARED_WINDOW : 0};
     _Alignas(Register) uint64_t offsets[LANE_COUNT];
-    if (access->site->launch != warp->run->simulator->launches)
-        enter_site(warp, instruction);
+    /* This is the hottest path, so only the members that an access has are set. */
+    SimEvent event;
+    event.run = warp->run;
+    event.worker = warp->worker;
+    event.block = warp->block;
+    event.warp = warp;
+    event.instruction = instruction;
+    event.site = warp->worker->site_of[access->number];
+    if (!event.site)
+        event.site = enter_site(warp, instruction);
+    for (unsigned i = 1; i < instruction->input_count; i++)
+        event.values[i - 1] = warp_register(warp, instruction->inputs[i]);
     if (base->undefined & lanes)
         warp_use(warp, instruction, base, lanes);
-    find_addresses(addresses, base->value.lane, instruction->offset, access->space == PTX_SHARED);
     while (lanes) {
-        SimEvent event = warp_event(warp, instruction, lanes);
-        Region *region = event.region =
-            find_region(warp, instruction, addresses[FIRST_LANE(lanes)]);
-        const LaneMask inside = region && !region->is_freed
-                                    ? lanes & find_offsets(offsets, addresses, region,
-                                                           access->bytes, &event.is_contiguous)
-                                    : 0;
+        event.lanes = lanes;
+        event.region = find_region(warp, instruction, address_of(&addresses, FIRST_LANE(lanes)));
+        const LaneMask inside =
+            event.region && !event.region->is_freed ? find_offsets(offsets, &addresses, &event) : 0;
         if (!inside) {
-            lanes &= ~go_astray(&event, addresses);
+            lanes &= ~go_astray(&event, &addresses, offsets);
             continue;
         }
         event.lanes = inside;
         event.offsets = offsets;
-        event.is_contiguous &= inside == ALL_LANES;
-        for (unsigned i = 1; i < instruction->input_count; i++)
-            event.values[i - 1] = warp_register(warp, instruction->inputs[i]);
+        event.is_deferred = false;
+        memset(event.undefined, 0, sizeof event.undefined);
+        if (access->kind != ACCESS_LOAD)
+            note_write(&event);
         run_notify(ON_ACCESS, &event);
         transfer(&event);
         lanes &= ~inside;
     }
 }
 
+void access_perform(Warp *warp, const Instruction *instruction, LaneMask lanes, Transfer *transfer)
+{
+    access_at(warp, instruction, lanes, warp_register(warp, instruction->inputs[0]),
+              instruction->offset, transfer);
+}
+
 void access_note_poll(const SimEvent *event)
 {
-    const BufferKind kind = event->region->facts.kind;
     event->warp->has_polled = true;
-    if (kind == BUFFER_PINNED || kind == BUFFER_MANAGED)
-        event->run->polled_host_at = event->run->changes;
+    if (region_is_hosts_too(event->region))
+        event->worker->polled_host_at = event->worker->changes;
 }

@@ -33,20 +33,19 @@ static uint64_t add_by_operation(const Operation *operation, uint64_t old, uint6
     return values[2].lane[0];
 }
 
-static uint64_t updated(const SimEvent *event, unsigned lane, uint64_t old)
+static uint64_t updated(const Instruction *instruction, bool is_global, uint64_t old,
+                        uint64_t operand, uint64_t replacement)
 {
-    const Instruction *instruction = event->instruction;
     const unsigned bits = 8 * instruction->access.bytes;
-    const uint64_t operand = event->values[0]->value.lane[lane] & (UINT64_MAX >> (64 - bits));
+    operand &= UINT64_MAX >> (64 - bits);
     const uint64_t sign = (uint64_t)(ptx_type_table[instruction->type].kind == PTX_SIGNED)
                           << (bits - 1);
     switch (instruction->access.atomic) {
     case ATOMIC_ADD:
         if (instruction->type == PTX_F32)
-            return add_floats(old, operand, region_is_global(event->region));
+            return add_floats(old, operand, is_global);
         /* That unit passes a double's NaN on as it is. */
-        if (instruction->type == PTX_F64 && region_is_global(event->region) &&
-            (is_nan(operand) || is_nan(old)))
+        if (instruction->type == PTX_F64 && is_global && (is_nan(operand) || is_nan(old)))
             return is_nan(operand) ? operand : old;
         return instruction->operation.compute
                    ? add_by_operation(&instruction->operation, old, operand)
@@ -68,8 +67,27 @@ static uint64_t updated(const SimEvent *event, unsigned lane, uint64_t old)
     case ATOMIC_EXCH:
         return operand;
     default:
-        return old == operand ? event->values[1]->value.lane[lane] : old;
+        return old == operand ? replacement : old;
     }
+}
+
+void atomic_reduce(const Reduction *reduction)
+{
+    const size_t bytes = reduction->instruction->access.bytes;
+    uint64_t value = 0;
+    memcpy(&value, reduction->place, bytes);
+    value = updated(reduction->instruction, true, value, reduction->operand, 0);
+    memcpy(reduction->place, &value, bytes);
+}
+
+static void defer(const SimEvent *event)
+{
+    Effects *effects = &event->worker->effects;
+    FOR_EACH_LANE (event->lanes)
+        APPEND(effects->reductions, effects->reduction_count,
+               ((Reduction){event->instruction, event->region->data + event->offsets[lane],
+                            event->values[0]->value.lane[lane]}));
+    event->worker->changes++;
 }
 
 static void update(const SimEvent *event)
@@ -77,12 +95,18 @@ static void update(const SimEvent *event)
     const Instruction *instruction = event->instruction;
     const size_t bytes = instruction->access.bytes;
     Register *result = warp_register(event->warp, instruction->results[0]);
+    const Register *last = event->values[instruction->input_count - 2];
+    if (event->is_deferred) {
+        defer(event);
+        return;
+    }
     FOR_EACH_LANE (event->lanes) {
         uint8_t *cell = event->region->data + event->offsets[lane];
         uint64_t old = 0;
         memcpy(&old, cell, bytes);
-        const uint64_t value = updated(event, lane, old);
-        event->run->changes += (value ^ old) << (64 - 8 * bytes) != 0;
+        const uint64_t value = updated(instruction, region_is_global(event->region), old,
+                                       event->values[0]->value.lane[lane], last->value.lane[lane]);
+        event->worker->changes += (value ^ old) << (64 - 8 * bytes) != 0;
         memcpy(cell, &value, bytes);
         result->value.lane[lane] = old;
     }
@@ -125,6 +149,6 @@ void decode_atom(Decoder *decoder)
 
 void decode_red(Decoder *decoder)
 {
-    decoder->instruction->results[decoder->instruction->result_count++] = decoder_sink(decoder, 0);
+    decoder->instruction->results[decoder->instruction->result_count++] = decoder_sink(0);
     decode_operation(decoder, 0);
 }

@@ -20,17 +20,16 @@ static void release(Block *block, Barrier *barrier)
     const uint64_t results[] = {[BARRIER_POPC] = barrier->true_count,
                                 [BARRIER_AND] = barrier->true_count == barrier->arrivals,
                                 [BARRIER_OR] = barrier->true_count > 0};
-    SimEvent event = {block->run, block, .barrier = barrier};
+    SimEvent event = {block->run, block->worker, block, .barrier = barrier};
     run_notify(ON_BARRIER, &event);
-    block->run->barriers_passed++;
+    block->worker->barriers_passed++;
     for (unsigned i = 0; i < block->run->warp_count; i++) {
         Warp *warp = &block->warps[i];
         for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
             if (path->state != PATH_AT_BARRIER || !(path->lanes & barrier->waiting[i]))
                 continue;
-            const Operand result = path->at->results[0];
-            if (path->at->result_count && !result.fixed)
-                register_fill(&path->frame->registers[result.index],
+            if (path->at->result_count)
+                register_fill(path_register(warp, path, path->at->results[0]),
                               results[path->at->mode & BARRIER_KINDS], path->lanes);
             path->at++;
             path->state = PATH_READY;
@@ -70,7 +69,12 @@ static void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask
         barrier->true_count += (uint32_t)__builtin_popcount(
             lanes & (instruction->negated_inputs ? ~true_lanes : true_lanes));
     }
-    if ((instruction->mode & BARRIER_KINDS) == BARRIER_ARRIVE) {
+    const bool waits = (instruction->mode & BARRIER_KINDS) != BARRIER_ARRIVE;
+    barrier->is_partial |= barrier->expected || !waits;
+    if (!waits) {
+        SimEvent event = warp_event(warp, instruction, lanes);
+        event.barrier = barrier;
+        run_notify(ON_ARRIVAL, &event);
         warp_proceed(warp, instruction, lanes);
     } else {
         barrier->waiting[warp->index] |= lanes;

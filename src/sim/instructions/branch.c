@@ -9,14 +9,14 @@ static void jump(Warp *warp, const Instruction *from, uint32_t target, LaneMask 
     enum { TURNS_WITHOUT_YIELDING = 1 << 14 };
     Path path = {warp->frame, &warp->frame->function->code[target], lanes, PATH_READY};
     if (path.at <= from) {
-        const bool waits = warp->has_polled && warp->changes_seen == warp->run->changes;
+        const bool waits = warp->has_polled && warp->changes_seen == warp->worker->changes;
         if (waits || ++warp->turns % TURNS_WITHOUT_YIELDING == 0)
             path.state = PATH_YIELDED;
         warp->block->is_waiting |= waits;
         warp->block->has_polled_long |= !waits && warp->has_polled && path.state == PATH_YIELDED;
         warp->block->has_yielded |= path.state == PATH_YIELDED;
         warp->has_polled = false;
-        warp->changes_seen = warp->run->changes;
+        warp->changes_seen = warp->worker->changes;
     }
     warp_add_path(warp, path);
 }
@@ -72,7 +72,7 @@ void decode_brx(Decoder *decoder)
 
 static void execute_sleep(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
-    warp->run->simulator->clock +=
+    warp->worker->tally.slept +=
         (uint32_t)warp_register(warp, instruction->inputs[0])->value.lane[FIRST_LANE(lanes)];
 }
 

@@ -2,7 +2,7 @@
 #include "cuwhy/sim/instructions.h"
 
 #include "cuwhy/gpu/errors.h"
-#include "cuwhy/sim/faults.h"
+#include "cuwhy/sim/exec/faults.h"
 
 #include <stdio.h>
 
@@ -22,11 +22,11 @@ static uint64_t call_assert(const SimEvent *event, const uint64_t *arguments)
             device_string(event, arguments[i], &texts[i]);
     Fault *kept = fault_report(event->warp, &fault, event->lanes);
     if (kept && !kept->text)
-        kept->text = recording_add_name(event->run->simulator->recording, text_string(&texts[0]));
+        kept->text = recording_add_name(event->run->recording, text_string(&texts[0]));
     const uint32_t *block = fault.first.block;
     const uint32_t *thread = fault.first.thread;
     if (kept && kept->count <= MOST_MESSAGES)
-        text_format(&event->run->simulator->complaints,
+        text_format(&event->run->complaints,
                     "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
                     text_string(&texts[1]), (unsigned)arguments[2], text_string(&texts[3]),
                     block[0], block[1], block[2], thread[0], thread[1], thread[2],
@@ -45,24 +45,28 @@ static uint64_t heap_share(uint64_t size)
 
 static uint64_t call_malloc(const SimEvent *event, const uint64_t *arguments)
 {
-    Simulator *simulator = event->run->simulator;
+    Memory *memory = event->run->memory;
+    if (!run_for_good(event->run))
+        return 0;
     const uint64_t size = arguments[0];
-    const bool fits = size <= simulator->heap_limit &&
-                      simulator->heap_used + heap_share(size) <= simulator->heap_limit;
-    const Region *region = fits ? memory_allocate(&simulator->memory, BUFFER_HEAP, size) : NULL;
-    simulator->heap_used += region ? heap_share(size) : 0;
+    const bool fits =
+        size <= memory->heap_limit && memory->heap_used + heap_share(size) <= memory->heap_limit;
+    const Region *region = fits ? memory_allocate(memory, BUFFER_HEAP, size) : NULL;
+    memory->heap_used += region ? heap_share(size) : 0;
     event->run->lacked_heap |= !region;
     return region ? region->address : 0;
 }
 
 static uint64_t call_free(const SimEvent *event, const uint64_t *arguments)
 {
-    Simulator *simulator = event->run->simulator;
-    Region *region = memory_find(&simulator->memory, arguments[0]);
+    Memory *memory = event->run->memory;
+    if (!run_for_good(event->run))
+        return 0;
+    Region *region = memory_find(memory, arguments[0]);
     if (region && !region->is_freed && region->facts.kind == BUFFER_HEAP &&
         region->address == arguments[0]) {
-        simulator->heap_used -= heap_share(region->facts.size);
-        memory_free(&simulator->memory, region);
+        memory->heap_used -= heap_share(region->facts.size);
+        memory_free(memory, region);
     } else if (arguments[0]) {
         Fault fault = fault_of(event, FAULT_BAD_FREE);
         fault.buffer = region ? region->facts : fault.buffer;

@@ -2,17 +2,17 @@
 #include "cuwhy/sim/instructions.h"
 
 #include "cuwhy/gpu/errors.h"
-#include "cuwhy/sim/faults.h"
+#include "cuwhy/sim/exec/faults.h"
 
 static void end_threads(Warp *warp, LaneMask lanes)
 {
     for (Frame *frame = warp->frame, *caller; frame; frame = caller) {
         caller = frame->caller;
-        frame_leave(frame, lanes);
+        frame_leave(warp->worker, frame, lanes);
     }
     warp->live &= ~lanes;
     warp->block->live_warps -= !warp->live;
-    warp->run->changes++;
+    warp->worker->changes++;
     /* Nobody waits for a thread that has ended. */
     if (warp->path_count)
         exchange_complete(warp, false);
@@ -58,7 +58,8 @@ static void call_builtin(Warp *warp, const Instruction *instruction, const Funct
         warp_proceed(warp, instruction, lanes);
 }
 
-static void enter(Warp *warp, const Instruction *instruction, Function *callee, LaneMask lanes)
+static void enter(Warp *warp, const Instruction *instruction, const Function *callee,
+                  LaneMask lanes)
 {
     const CallSite *call = &instruction->call;
     const PtxFunction *source = callee->source;
@@ -71,7 +72,7 @@ static void enter(Warp *warp, const Instruction *instruction, Function *callee, 
                call->count != source->result_count + source->parameter_count) {
         warp_refuse(warp, instruction, "a call that does not fit the function's parameters");
     } else {
-        Frame *frame = frame_open(callee, warp->frame, instruction, lanes);
+        Frame *frame = frame_open(warp->worker, callee, warp->frame, instruction, lanes);
         for (size_t i = call->result_count; i < call->count; i++)
             copy_parameter(&frame->parameters, callee->slots[i], &warp->frame->parameters,
                            call->slots[i], lanes);
@@ -100,9 +101,10 @@ static void execute_indirect_call(Warp *warp, const Instruction *instruction, La
 {
     const Register pointers = *warp_register(warp, instruction->inputs[0]);
     warp_use(warp, instruction, &pointers, lanes);
+    warp->worker->tally.called_by_pointer = true;
     while (lanes) {
         const uint64_t address = pointers.value.lane[FIRST_LANE(lanes)];
-        Function *callee = program_function_at(warp->run->simulator, address);
+        Function *callee = program_function_at(warp->run->request.modules, address);
         LaneMask same = 0;
         FOR_EACH_LANE (lanes)
             same |= pointers.value.lane[lane] == address ? LANE_BIT(lane) : 0;
@@ -160,7 +162,7 @@ static void execute_return(Warp *warp, const Instruction *instruction, LaneMask 
         copy_parameter(&frame->caller->parameters, call->slots[i], &frame->parameters,
                        frame->function->slots[i], lanes);
     warp_add_path(warp, (Path){frame->caller, frame->call + 1, lanes, PATH_READY});
-    frame_leave(frame, lanes);
+    frame_leave(warp->worker, frame, lanes);
 }
 
 void decode_exit(Decoder *decoder)

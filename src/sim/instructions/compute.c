@@ -109,11 +109,11 @@ static UndefinedRule undefined_rule(const char *name)
 }
 
 /* A shift by whole bytes may be packing a struct. Any other multiplies or divides. */
-static bool is_scaling(const Instruction *instruction)
+static bool is_scaling(const Function *function, const Instruction *instruction)
 {
-    const Register *amount = instruction->inputs[1].fixed;
+    const Operand amount = instruction->inputs[1];
     return (util_starts(instruction->name, "shl.") || util_starts(instruction->name, "shr.")) &&
-           (!amount || amount->value.lane[0] % 8);
+           (amount.bank != BANK_CONSTANT || function->constants[amount.index].value.lane[0] % 8);
 }
 
 void decode_arithmetic(Decoder *decoder)
@@ -128,7 +128,7 @@ void decode_arithmetic(Decoder *decoder)
     const unsigned own_results = (unsigned)operation->result_count - operation->writes_carry;
     decoder_require(decoder, decoder_results(decoder, 0) <= own_results);
     if (instruction->result_count < own_results)
-        instruction->results[instruction->result_count++] = decoder_sink(decoder, 1);
+        instruction->results[instruction->result_count++] = decoder_sink(1);
     for (int i = 0; i < operation->input_count - operation->reads_carry; i++)
         decoder_input(decoder, (unsigned)i + 1, operation->input_types[i]);
     if (decoder->failed)
@@ -138,7 +138,8 @@ void decode_arithmetic(Decoder *decoder)
     if (operation->reads_carry)
         instruction->inputs[instruction->input_count++] = (Operand){.index = REGISTER_CARRY};
     decoder_require(decoder, __builtin_popcount(instruction->negated_inputs) <= 1);
-    instruction->undefined_rule =
-        is_scaling(instruction) ? UNDEFINED_IF_ANY : undefined_rule(instruction->name);
+    instruction->undefined_rule = is_scaling(decoder->function, instruction)
+                                      ? UNDEFINED_IF_ANY
+                                      : undefined_rule(instruction->name);
     instruction->execute = execute_arithmetic;
 }

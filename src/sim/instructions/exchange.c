@@ -91,10 +91,8 @@ static void deliver(Warp *warp, const Path *path, LaneMask lanes, LaneMask prese
     Register *results[2];
     if (kind == SYNC_ONLY)
         return;
-    for (int i = 0; i < 2; i++) {
-        const Operand result = instruction->results[i];
-        results[i] = result.fixed ? result.fixed : &path->frame->registers[result.index];
-    }
+    for (int i = 0; i < 2; i++)
+        results[i] = path_register(warp, path, instruction->results[i]);
     LaneMask undefined = 0;
     LaneMask combined = 0;
     uint64_t value = 0;
@@ -145,11 +143,14 @@ void exchange_complete(Warp *warp, bool force)
     for (const Path *path = warp->paths; path < warp->paths + count; path++)
         if (path->state == PATH_AT_EXCHANGE)
             ready |= force ? path->lanes : ready_lanes(warp, path);
-    if (!ready)
-        return;
-    SimEvent event = warp_event(warp, NULL, ready);
-    run_notify(ON_WARP_SYNC, &event);
-    for (Path *path = warp->paths; path < warp->paths + count; path++) {
+    for (LaneMask left = ready; left;) {
+        SimEvent event = warp_event(warp, NULL,
+                                    warp->exchange.members[FIRST_LANE(left)] &
+                                        (ready | (warp->present & ~warp->live)));
+        run_notify(ON_WARP_SYNC, &event);
+        left &= ~event.lanes;
+    }
+    for (Path *path = warp->paths; ready && path < warp->paths + count; path++) {
         const Path going = {path->frame, path->at + 1, path->lanes & ready, PATH_READY};
         if (!going.lanes)
             continue;
@@ -196,7 +197,7 @@ static void decode_exchange(Decoder *decoder, ExchangeKind first, const char *va
     decoder_require(decoder, variant >= 0 && decoder_take(decoder, "sync"));
     decoder_take_type(decoder);
     if (decoder_results(decoder, 0) == 1)
-        instruction->results[instruction->result_count++] = decoder_sink(decoder, 1);
+        instruction->results[instruction->result_count++] = decoder_sink(1);
     for (unsigned position = 1; position <= inputs; position++)
         decoder_input(decoder, position, PTX_B32);
     decoder_require(decoder, instruction->result_count == 2 && instruction->negated_inputs <= 1);

@@ -1,13 +1,14 @@
-/* Loads and stores in every state space, asynchronous copies, and fences. */
+/* Loads and stores in every state space, and fences. */
 #include "cuwhy/sim/instructions.h"
+
+#include "cuwhy/sim/vectorised.h"
 
 #define LOAD_AS(Type)                                                                              \
     do {                                                                                           \
         Type value;                                                                                \
         if (lanes == ALL_LANES)                                                                    \
-            for (unsigned lane = 0; lane < LANE_COUNT; lane++)                                     \
-                to[lane] = (uint64_t)(int64_t)(memcpy(&value, data + offsets[lane], sizeof value), \
-                                               value);                                             \
+            _Pragma("GCC unroll 32") for (unsigned lane = 0; lane < LANE_COUNT; lane++) to[lane] = \
+                (uint64_t)(int64_t)(memcpy(&value, data + offsets[lane], sizeof value), value);    \
         else                                                                                       \
             FOR_EACH_LANE (lanes)                                                                  \
                 to[lane] = (uint64_t)(int64_t)(memcpy(&value, data + offsets[lane], sizeof value), \
@@ -33,17 +34,30 @@ static inline void load_lanes(uint64_t *restrict to, const uint8_t *restrict dat
             to[lane] = (to[lane] ^ sign) - sign;
 }
 
-static void load(const SimEvent *event)
+/* For neighbouring words, the commonest access to global memory. */
+VECTORISED static void load_row(uint64_t *restrict to, const uint8_t *restrict data)
+{
+    uint32_t words[LANE_COUNT];
+    memcpy(words, data, sizeof words);
+    for (unsigned lane = 0; lane < LANE_COUNT; lane++)
+        to[lane] = words[lane];
+}
+
+void access_load(const SimEvent *event)
 {
     const Instruction *instruction = event->instruction;
     const MemoryAccess *access = &instruction->access;
     for (size_t i = 0; i < access->elements; i++) {
         Register *result = warp_register(event->warp, instruction->results[i]);
-        load_lanes(result->value.lane, event->region->data + i * access->element_bytes,
-                   event->offsets, event->lanes, instruction->type);
+        if (event->is_contiguous && access->bytes == 4 && access->elements == 1 &&
+            instruction->type != PTX_S32)
+            load_row(result->value.lane, event->region->data + event->offsets[0]);
+        else
+            load_lanes(result->value.lane, event->region->data + i * access->element_bytes,
+                       event->offsets, event->lanes, instruction->type);
         register_mark(result, event->lanes, event->undefined[i], NULL);
         if (event->undefined[i]) {
-            result->origin = access->site;
+            result->origin = event->site;
             result->is_computed = false;
         }
     }
@@ -53,13 +67,13 @@ static void load(const SimEvent *event)
 
 static void execute_load(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
-    access_perform(warp, instruction, lanes, load);
+    access_perform(warp, instruction, lanes, access_load);
 }
 
 /* A kernel's argument is the same for all lanes, and is known to be in bounds. */
 static void execute_load_argument(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
-    const uint8_t *data = warp->run->simulator->arguments->data;
+    const uint8_t *data = warp->run->request.modules->arguments->data;
     if (instruction->writes_any_lane || lanes == warp->live)
         lanes = ALL_LANES;
     for (size_t i = 0; i < instruction->result_count; i++) {
@@ -100,11 +114,11 @@ static bool changes_memory(const SimEvent *event)
     return false;
 }
 
-static void store(const SimEvent *event)
+void access_store(const SimEvent *event)
 {
     const MemoryAccess *access = &event->instruction->access;
     const uint64_t *restrict offsets = event->offsets;
-    event->run->changes += changes_memory(event);
+    event->worker->changes += changes_memory(event);
     for (size_t i = 0; i < access->elements; i++) {
         uint8_t *restrict data = event->region->data + i * access->element_bytes;
         const uint64_t *restrict from = event->values[i]->value.lane;
@@ -121,7 +135,7 @@ static void store(const SimEvent *event)
 
 static void execute_store(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
-    access_perform(warp, instruction, lanes, store);
+    access_perform(warp, instruction, lanes, access_store);
 }
 
 void decode_st(Decoder *decoder)
@@ -136,6 +150,8 @@ void decode_st(Decoder *decoder)
 static void execute_fence(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
     SimEvent event = warp_event(warp, instruction, lanes);
+    warp->worker->tally.fenced |= !instruction->access.block_scope;
+    warp->worker->tally.signalled_host |= instruction->access.system_scope;
     run_notify(ON_FENCE, &event);
 }
 
@@ -145,6 +161,7 @@ void decode_fence(Decoder *decoder)
     const int scope = decoder_choose(decoder, "cta gl gpu sys");
     decoder_require(decoder, scope >= 0);
     decoder->instruction->access.block_scope = scope == 0;
+    decoder->instruction->access.system_scope = scope == 3;
     decoder->instruction->execute = execute_fence;
 }
 
@@ -159,70 +176,4 @@ void decode_hint(Decoder *decoder)
     decoder->modifiers[0] = '\0';
     decoder->operands_taken = decoder->operand_count;
     decoder->instruction->execute = do_nothing;
-}
-
-/*
- * An asynchronous copy is done at once, as loads and stores of words. `parts` has those two
- * instructions. Its inputs are the two addresses and how many bytes come from the source.
- */
-static void execute_copy(Warp *warp, const Instruction *instruction, LaneMask lanes)
-{
-    const Lanes *given = &warp_register(warp, instruction->inputs[2])->value;
-    Instruction *parts = instruction->parts;
-    Register *word = parts[0].results[0].fixed;
-    parts[0].inputs[0] = instruction->inputs[1];
-    parts[1].inputs[0] = instruction->inputs[0];
-    for (unsigned at = 0; at < instruction->mode; at += 4) {
-        LaneMask loading = 0;
-        FOR_EACH_LANE (lanes)
-            loading |= (uint32_t)given->lane[lane] > at ? LANE_BIT(lane) : 0;
-        register_fill(word, 0, lanes);
-        parts[0].offset = instruction->offset + at;
-        parts[1].offset = (uint64_t)instruction->target + at;
-        execute_load(warp, &parts[0], loading);
-        FOR_EACH_LANE (loading)
-            if ((uint32_t)given->lane[lane] - at < 4)
-                word->value.lane[lane] &=
-                    (UINT64_C(1) << 8 * ((uint32_t)given->lane[lane] - at)) - 1;
-        execute_store(warp, &parts[1], lanes);
-    }
-}
-
-void decode_cp(Decoder *decoder)
-{
-    Instruction *instruction = decoder->instruction;
-    const PtxOperand *size = decoder_operand(decoder, 2);
-    decoder_require(decoder, decoder_take(decoder, "async"));
-    if (decoder_choose(decoder, "commit_group wait_group wait_all") >= 0 &&
-        !decoder->modifiers[0]) {
-        decode_hint(decoder);
-        return;
-    }
-    decoder_ignore(decoder, "ca cg shared shared::cta global L2::64B L2::128B L2::256B");
-    decoder_require(decoder, size && size->kind == PTX_INTEGER && size->value <= 16);
-    if (decoder->failed || !size)
-        return;
-    decoder_address(decoder, 0);
-    instruction->target = (uint32_t)instruction->offset;
-    decoder_address(decoder, 1);
-    const PtxOperand *given = decoder_operand(decoder, 3);
-    decoder_require(decoder, !given || given->kind != PTX_REGISTER ||
-                                 decoder->function->source->registers[given->index] != PTX_PRED);
-    decoder->operands_taken += given != NULL;
-    decoder_input(decoder, given ? 3 : 2, PTX_U32);
-    instruction->mode = (unsigned)size->value;
-    instruction->parts = util_zeroed(2, sizeof(Instruction));
-    for (AccessKind kind = ACCESS_LOAD; kind <= ACCESS_STORE; kind++) {
-        Instruction *part = &instruction->parts[kind];
-        *part = (Instruction){.result_count = kind == ACCESS_LOAD,
-                              .input_count = kind == ACCESS_LOAD ? 1 : 2,
-                              .type = PTX_B32,
-                              .place = instruction->place,
-                              .in_library = instruction->in_library};
-        part->results[0] = part->inputs[1] = decoder_sink(decoder, 0);
-        part->access = (MemoryAccess){kind, .space = kind == ACCESS_LOAD ? PTX_GLOBAL : PTX_SHARED,
-                                      4,    1,
-                                      4,    .site = util_zeroed(1, sizeof(Site))};
-    }
-    instruction->execute = execute_copy;
 }

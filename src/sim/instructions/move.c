@@ -113,7 +113,7 @@ static PtxSpace space_of(Warp *warp, uint64_t address)
     if (address >= LOCAL_WINDOW && address < GLOBAL_START)
         return PTX_LOCAL;
     const Region *region = warp_find_region(warp, address);
-    if (region == warp->run->simulator->arguments)
+    if (region == warp->run->request.modules->arguments)
         return PTX_PARAM;
     return region && region->facts.kind == BUFFER_CONSTANT ? PTX_CONST : PTX_GLOBAL;
 }

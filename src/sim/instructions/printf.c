@@ -113,7 +113,7 @@ static const char *convert(Printing *printing, const char *at)
 
 int device_printf(const SimEvent *event, uint64_t format, uint64_t arguments)
 {
-    Printing printing = {event, arguments, 0, &event->run->simulator->printed};
+    Printing printing = {event, arguments, 0, &event->worker->effects.printed};
     Text text = {0};
     const bool has_format = device_string(event, format, &text);
     for (const char *at = text_string(&text); has_format && *at;) {

@@ -22,6 +22,7 @@ typedef enum {
     CLOCK_HIGH,
     WORKSPACE_HIGH,
     WORKSPACE_LOW,
+    RESERVED_SMEM,
     DYNAMIC_SMEM,
     TOTAL_SMEM
 } Special;
@@ -53,28 +54,30 @@ static const struct {
     {"%globaltimer_hi", CLOCK_HIGH},
     {"%envreg1", WORKSPACE_HIGH},
     {"%envreg2", WORKSPACE_LOW},
+    {"%reserved_smem_offset_1", RESERVED_SMEM},
     {"%dynamic_smem_size", DYNAMIC_SMEM},
     {"%total_smem_size", TOTAL_SMEM},
 };
 
-/* The clock is made up. Each look at it takes long, so that a loop which waits for it soon ends. */
-static uint64_t read_clock(Warp *warp)
+static uint64_t read_clock(Warp *warp, const Instruction *instruction)
 {
-    enum { TICKS_PER_LOOK = 4000 };
-    Run *run = warp->run;
-    run->simulator->clock += TICKS_PER_LOOK;
-    run->simulator->recording->used_timers = true;
-    return run->simulator->clock + run->executed;
+    /* A library looks at it only to decide how long to wait. */
+    if (!instruction->in_library)
+        warp->run->recording->used_timers = true;
+    run_in_order(warp->run);
+    warp->worker->tally.clock_reads++;
+    return warp->run->request.clock + tally_ticks(&warp->worker->tally);
 }
 
-static uint64_t uniform_value(Warp *warp, Special special, uint32_t axis)
+static uint64_t uniform_value(Warp *warp, const Instruction *instruction)
 {
+    const uint32_t axis = instruction->target;
     const RunRequest *request = &warp->run->request;
-    switch (special) {
+    switch ((Special)instruction->mode) {
     case NTID:
         return request->block[axis];
     case CTAID:
-        warp->run->has_read_block_index[axis] = true;
+        warp->worker->tally.read_block_index[axis] = true;
         return warp->block->index[axis];
     case NCTAID:
         return request->grid[axis];
@@ -87,16 +90,19 @@ static uint64_t uniform_value(Warp *warp, Special special, uint32_t axis)
     case NSMID:
         return request->sm_count;
     case GRIDID:
-        return warp->run->simulator->launches;
+        return request->serial;
     case CLOCK:
-        return read_clock(warp);
+        return read_clock(warp, instruction);
     case CLOCK_HIGH:
-        return read_clock(warp) >> 32;
+        return read_clock(warp, instruction) >> 32;
     case WORKSPACE_HIGH:
-        warp->run->lacked_workspace = !warp->run->workspace;
+        if (!warp->run->workspace && run_in_order(warp->run))
+            warp->run->lacked_workspace = true;
         return warp->run->workspace >> 32;
     case WORKSPACE_LOW:
         return warp->run->workspace & UINT32_MAX;
+    case RESERVED_SMEM:
+        return shared_slot_address(RESERVED_SHARED_SLOT);
     case DYNAMIC_SMEM:
         return request->smem;
     default:
@@ -125,7 +131,7 @@ static void execute_special(Warp *warp, const Instruction *instruction, LaneMask
         FOR_EACH_LANE (lanes)
             result->value.lane[lane] = lane_value(special, lane);
     else
-        register_fill(result, uniform_value(warp, special, instruction->target), lanes);
+        register_fill(result, uniform_value(warp, instruction), lanes);
     result->undefined &= ~lanes;
 }
 

@@ -1,9 +1,10 @@
-/* The two workloads on which `simulate` is timed: "add COUNT" and "multiply SIDE". It prints its
- * peak megabytes. */
+/* The workloads on which `simulate` is timed: "add COUNT" and "multiply SIDE", which print their
+ * peak megabytes, and "allocate COUNT", which prints its seconds. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 
 enum { TILE = 16, BLOCK = 256 };
 
@@ -34,12 +35,30 @@ __global__ void multiply(const float *a, const float *b, float *c, int side)
     c[row * side + column] = sum;
 }
 
+static int allocate(int count)
+{
+    void **buffers = (void **)calloc((size_t)count, sizeof *buffers);
+    struct timespec times[2];
+    int errors = 0;
+    clock_gettime(CLOCK_MONOTONIC, &times[0]);
+    for (int i = 0; i < count; i++)
+        errors += cudaMalloc(&buffers[i], 64) != cudaSuccess;
+    for (int i = 0; i < count; i++)
+        errors += cudaFree(buffers[i]) != cudaSuccess;
+    clock_gettime(CLOCK_MONOTONIC, &times[1]);
+    printf("%f\n", (double)(times[1].tv_sec - times[0].tv_sec) +
+                       1e-9 * (double)(times[1].tv_nsec - times[0].tv_nsec));
+    return errors > 0;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
     const bool adds = strcmp(argv[1], "add") == 0;
     const int size = (int)strtol(argv[2], NULL, 10);
+    if (strcmp(argv[1], "allocate") == 0)
+        return allocate(size);
     const size_t count = adds ? (size_t)size : (size_t)size * (size_t)size;
     float *host = (float *)malloc(count * sizeof(float));
     float *buffers[3];

@@ -1,0 +1,10 @@
+/* Works out the causes of a launch's faults, while the simulator still has its memory. */
+#ifndef CUWHY_DIAGNOSIS_EXAMINE_H
+#define CUWHY_DIAGNOSIS_EXAMINE_H
+
+#include "cuwhy/sim/exec/run.h"
+
+/* Leaves one fault for each mistake, with its cause. It is a device's `examine`. */
+void examine_run(Run *run);
+
+#endif

@@ -1,0 +1,18 @@
+/* Looks for the cause of a fault in the launch: its shape, its arguments and its buffers. */
+#ifndef CUWHY_DIAGNOSIS_INFERENCE_H
+#define CUWHY_DIAGNOSIS_INFERENCE_H
+
+#include "cuwhy/sim/checks/footprint.h"
+
+/* These set a cause only where the run supports it. */
+void inference_of_stray(const Run *run, Fault *fault);
+void inference_of_race(const Run *run, Fault *fault);
+
+/*
+ * Whether the launch wrote only part of this buffer, in a pattern that its grid would explain. Then
+ * the cause is CAUSE_NO_BLOCK_INDEX, or the fault has a grid to suggest, which is still to be
+ * tried.
+ */
+bool inference_of_partial_write(const Run *run, const Footprint *footprint, Fault *fault);
+
+#endif

@@ -1,0 +1,42 @@
+/* The checks. Each observes some of a launch's events, and the executor knows none of them. */
+#ifndef CUWHY_SIM_CHECKS_CHECKS_H
+#define CUWHY_SIM_CHECKS_CHECKS_H
+
+#include "cuwhy/sim/exec/faults.h"
+
+/* Where each keeps its state, in the `checks` of a run, a worker, a block or a site. */
+enum { CHECK_FOOTPRINT, CHECK_ORDERING, CHECK_RACES, CHECK_UNWRITTEN, CHECK_TRAFFIC };
+
+/* table.c */
+extern ObserverTable all_checks, watch_only;
+
+/* bounds.c */
+Observer bounds_on_stray;
+
+/* footprint.c */
+Observer footprint_on_launch_start, footprint_on_access, footprint_on_peek, footprint_on_launch_end,
+    footprint_on_undo, footprint_on_free;
+
+/* unwritten.c */
+Observer unwritten_on_access, unwritten_on_use;
+
+/* races.c */
+Observer races_on_worker_start, races_on_access, races_on_copy_commit, races_on_copy_wait,
+    races_on_block_end, races_on_block_free, races_on_worker_end;
+
+/* ordering.c */
+Observer ordering_on_worker_start, ordering_on_block_start, ordering_on_block_resume,
+    ordering_on_arrival, ordering_on_barrier, ordering_on_warp_sync, ordering_on_fence,
+    ordering_on_block_end, ordering_on_block_free, ordering_on_worker_end;
+
+/* barriers.c */
+Observer barriers_on_barrier, barriers_on_absent_threads, barriers_on_outside_mask,
+    barriers_on_endless_loop;
+
+/* traffic.c */
+Observer traffic_on_launch_start, traffic_on_access, traffic_on_launch_end, traffic_on_free;
+
+/* watch.c */
+Observer watch_on_access, watch_on_stray;
+
+#endif

@@ -1,0 +1,132 @@
+/* A function as the executor runs it: decoded instructions whose operands are whole warps'
+ * registers. Once decoded it never changes, so any number of threads can run it. */
+#ifndef CUWHY_SIM_CODE_CODE_H
+#define CUWHY_SIM_CODE_CODE_H
+
+#include "cuwhy/protocol/fault.h"
+#include "cuwhy/ptx/module.h"
+#include "cuwhy/sim/arithmetic.h"
+
+typedef uint32_t LaneMask;
+#define ALL_LANES UINT32_MAX
+#define LANE_BIT(lane) ((LaneMask)1 << (lane))
+#define FIRST_LANE(lanes) ((unsigned)__builtin_ctz(lanes))
+#define FOR_EACH_LANE(lanes)                                                                       \
+    for (LaneMask rest = (lanes), lane = 0; rest && (lane = FIRST_LANE(rest), true);               \
+         rest &= rest - 1)
+
+enum { VECTOR_LIMIT = 4, INPUT_LIMIT = OPERATION_INPUT_LIMIT };
+
+typedef struct Warp Warp;
+typedef struct Instruction Instruction;
+typedef struct Function Function;
+typedef struct Site Site;
+
+typedef struct {
+    _Alignas(32) Lanes value;
+    /* The lanes whose value comes from memory that nothing wrote, and the load that fetched it. */
+    LaneMask undefined;
+    bool is_computed; /* rather than only copied from there */
+    bool is_constant;
+    Site *origin;
+} Register;
+
+/* Where a register lies: in the frame, with the worker, or with the function. */
+typedef enum { BANK_FRAME, BANK_TEMPORARY, BANK_CONSTANT, BANK_COUNT } Bank;
+
+typedef struct {
+    Bank bank;
+    uint32_t index;
+} Operand;
+
+/* The first temporaries take the results that nobody wants. */
+enum { SINK_COUNT = VECTOR_LIMIT + 1 };
+
+/* The first registers of each frame. */
+enum { REGISTER_LOCALS, REGISTER_PARAMETERS, REGISTER_CARRY, RESERVED_REGISTERS };
+
+/* When the result of an arithmetic instruction is undefined. */
+typedef enum {
+    UNDEFINED_IF_ANY,
+    UNDEFINED_IF_ALL, /* it may be packing a struct with its padding */
+    UNDEFINED_IF_CHOSEN,
+    UNDEFINED_UNLESS_FALSE,
+    UNDEFINED_UNLESS_TRUE,
+} UndefinedRule;
+
+typedef enum {
+    ATOMIC_ADD,
+    ATOMIC_INC,
+    ATOMIC_DEC,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_EXCH,
+    ATOMIC_CAS
+} AtomicKind;
+
+/* The address is the first input, and the values to store follow it. */
+typedef struct {
+    AccessKind kind;
+    AtomicKind atomic;
+    PtxSpace space;
+    unsigned element_bytes, elements, bytes;
+    bool is_volatile, is_scoped, acquires, releases, block_scope, system_scope, is_async;
+    /* What the code around it does with the value. */
+    bool is_unused, is_tested, is_only_tested, is_update, is_test_and_set, guards_atomic;
+    bool has_neighbours; /* other accesses use the bytes beside it, as for a struct's members */
+    uint32_t number;     /* among all that are decoded */
+} MemoryAccess;
+
+typedef struct {
+    uint64_t offset, size;
+} Slot;
+
+typedef struct {
+    Function *callee; /* NULL if the first input holds its address */
+    Slot *slots;      /* among the caller's parameters: the results, then the arguments */
+    size_t result_count, count;
+} CallSite;
+
+typedef void Execute(Warp *warp, const Instruction *instruction, LaneMask lanes);
+
+struct Instruction {
+    Execute *execute;
+    bool is_guarded, guard_is_negated;
+    bool is_control;        /* it decides itself where its lanes go on */
+    bool writes_any_lane;   /* its results are temporaries, which no other lane needs */
+    bool results_are_apart; /* from its inputs */
+    uint8_t result_count, input_count, negated_inputs;
+    Operand guard, results[VECTOR_LIMIT], inputs[INPUT_LIMIT];
+    PtxType type;
+    unsigned mode;   /* which variant it is, in its own terms */
+    uint64_t offset; /* added to an address */
+    uint32_t target; /* of a branch */
+    UndefinedRule undefined_rule;
+    Operation operation;
+    MemoryAccess access;
+    CallSite call;
+    Instruction *parts; /* simpler ones, by which it is carried out */
+
+    const char *name;
+    SourcePlace place; /* the innermost line of the user's own */
+    bool in_library;   /* it comes from a header of the toolkit */
+};
+
+struct Function {
+    struct Program *program;
+    const PtxFunction *source;
+    uint64_t address; /* 0 until something refers to it */
+    size_t number;    /* among those that have an address */
+    Instruction *code;
+    uint32_t instruction_count, register_count;
+    Slot *slots; /* for each of the source's variables that is a parameter or local */
+    uint64_t local_bytes, parameter_bytes, argument_bytes, shared_bytes;
+    SourcePlace definition; /* none for a library's */
+    Register *constants;
+    uint32_t constant_count;
+};
+
+#endif

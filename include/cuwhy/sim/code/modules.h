@@ -1,0 +1,75 @@
+/* The PTX modules that are loaded into the simulated GPU, and the addresses of their symbols. */
+#ifndef CUWHY_SIM_CODE_MODULES_H
+#define CUWHY_SIM_CODE_MODULES_H
+
+#include "cuwhy/protocol/recording.h"
+#include "cuwhy/sim/code/code.h"
+#include "cuwhy/sim/memory/memory.h"
+
+enum { ARGUMENT_ROOM = 1 << 16 };
+
+/* CUDA reserves some shared memory in each block, where cooperative groups keep their barriers. */
+enum { DYNAMIC_SHARED_SLOT = 1, RESERVED_SHARED_SLOT, FIRST_STATIC_SLOT };
+enum { RESERVED_SHARED_BYTES = 1024 };
+
+/* Where a slot's array starts in the shared state space. */
+static inline uint64_t shared_slot_address(uint64_t slot)
+{
+    return (2 * slot + 1) << (SHARED_SLOT_BITS - 1);
+}
+
+typedef struct {
+    const PtxVariable *variable;
+    NameId name;
+} SharedArray;
+
+/* All but the first two members start as zeros. Nothing here changes while a kernel runs. */
+typedef struct {
+    Recording *recording;
+    Memory *memory;
+    struct Program **programs;
+    size_t program_count;
+    Function **functions; /* those that something refers to, by their number */
+    size_t function_count, decoded_count;
+    SharedArray *shared_arrays; /* from FIRST_STATIC_SLOT on */
+    size_t shared_array_count;
+    Region *arguments; /* of the launch that runs */
+
+    /* Of the code that is decoded so far. */
+    uint32_t access_count, temporary_count;
+} Modules;
+
+typedef struct Program {
+    Modules *modules;
+    PtxModule module;
+    Function *functions; /* one for each of the module's */
+    Region **variables;  /* likewise; NULL until it is used */
+    NameId *files;       /* likewise; 0 for a library's file */
+} Program;
+
+/* NULL if the text is not PTX. */
+Program *program_load(Modules *modules, const char *ptx, Problem *problem);
+/* The variables stay in memory. */
+void modules_close(Modules *modules);
+
+/* These two also look in the other modules for what this one only declares. NULL if there is none.
+ */
+Function *program_function(Program *program, const char *name);
+Region *program_variable(Program *program, const char *name);
+/* Lets a region be the variable of this name, if there is one of its size that is not yet used. */
+void program_adopt_variable(Program *program, const char *name, Region *region);
+
+/* The address of a variable, or of a function, which thereby becomes due for decoding. */
+bool program_address(Program *program, const char *name, uint64_t *address);
+/* Its address in the shared state space, or 0 if there are too many. */
+uint64_t program_shared_address(Modules *modules, const PtxVariable *variable);
+void program_use(Function *function);
+Function *program_function_at(const Modules *modules, uint64_t address);
+
+/* The innermost line of the user's own at a location of the module. */
+SourcePlace program_place(const Program *program, uint32_t location, bool *in_library);
+
+/* Gives each variable its initial value again. */
+void program_reset(Program *program);
+
+#endif

@@ -1,0 +1,71 @@
+/* What an instruction needs of its warp: registers, paths, frames and memory. */
+#ifndef CUWHY_SIM_EXEC_WARP_H
+#define CUWHY_SIM_EXEC_WARP_H
+
+#include "cuwhy/sim/exec/run.h"
+
+static inline Register *warp_register(const Warp *warp, Operand operand)
+{
+    return &warp->banks[operand.bank][operand.index];
+}
+
+/* For a result of a path that waits, and so may be in another frame than the one that runs. */
+static inline Register *path_register(const Warp *warp, const Path *path, Operand operand)
+{
+    return operand.bank ? warp_register(warp, operand) : &path->frame->registers[operand.index];
+}
+
+static inline SimEvent warp_event(Warp *warp, const Instruction *instruction, LaneMask lanes)
+{
+    return (SimEvent){warp->run, warp->worker, warp->block, warp, instruction, .lanes = lanes};
+}
+
+static inline void warp_add_path(Warp *warp, Path path)
+{
+    if (path.lanes)
+        warp->paths[warp->path_count++] = path;
+}
+
+/* Lets these lanes go on with the next instruction. */
+static inline void warp_proceed(Warp *warp, const Instruction *instruction, LaneMask lanes)
+{
+    warp_add_path(warp, (Path){warp->frame, instruction + 1, lanes, PATH_READY});
+}
+
+/* Says where the lanes' new values come from: `source`, or with NULL nothing undefined. */
+static inline void register_mark(Register *target, LaneMask lanes, LaneMask undefined,
+                                 const Register *source)
+{
+    target->undefined = (target->undefined & ~lanes) | (undefined & lanes);
+    if (source && (undefined & lanes)) {
+        target->origin = source->origin;
+        target->is_computed = source->is_computed;
+    }
+}
+
+/* The lanes in which a predicate is true. */
+LaneMask register_true_lanes(const Register *predicate);
+void register_write(Register *target, const Lanes *values, LaneMask lanes);
+void register_fill(Register *target, uint64_t value, LaneMask lanes);
+
+/* Tells the checks if any of these lanes is undefined. */
+void warp_use(Warp *warp, const Instruction *instruction, const Register *value, LaneMask lanes);
+
+Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
+                  const Instruction *call, LaneMask lanes);
+/* The frame is closed once no lane is left in it. */
+void frame_leave(SimWorker *worker, Frame *frame, LaneMask lanes);
+/* Frees a list of closed frames. */
+void frames_free(Frame *frame);
+
+/* The region that a generic address is in or near, or NULL. */
+Region *warp_find_region(Warp *warp, uint64_t address);
+/* Reads memory for one lane without any check. Returns false for a bad address. */
+bool warp_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t count);
+
+/* The innermost line of the user's own, which may be in a caller. */
+SourcePlace frame_place(const Frame *frame, const Instruction *instruction);
+/* Ends the whole simulation, since this cannot be simulated. */
+void warp_refuse(Warp *warp, const Instruction *instruction, const char *what);
+
+#endif

@@ -1,0 +1,16 @@
+/* Starts and ends a worker, and gives it blocks. */
+#ifndef CUWHY_SIM_EXEC_WORKER_H
+#define CUWHY_SIM_EXEC_WORKER_H
+
+#include "cuwhy/sim/exec/run.h"
+
+/* Makes it the run's worker of this number, which is below the request's cores. */
+SimWorker *worker_open(Run *run, unsigned number);
+/* The block at this position in the order of starting. It is to be run, and then given back. */
+Block *worker_start_block(SimWorker *worker, uint64_t position);
+void worker_end_block(Block *block);
+/* After its last block. What it gathered stays until it is freed. */
+void worker_close(SimWorker *worker);
+void worker_free(SimWorker *worker);
+
+#endif

@@ -1,0 +1,154 @@
+/* Drops the faults of a launch that only follow from others, explains the rest, and tries the
+ * changes of the launch that it would suggest. */
+#include "cuwhy/diagnosis/examine.h"
+
+#include "cuwhy/diagnosis/inference.h"
+#include "cuwhy/diagnosis/trial.h"
+#include "cuwhy/sim/exec/faults.h"
+
+static bool is_stray(const Fault *fault)
+{
+    return fault->kind <= FAULT_FREED_POINTER || fault->kind == FAULT_MISALIGNED;
+}
+
+static bool concerns(const Fault *fault, const BufferFacts *buffer)
+{
+    return fault_same_buffer(&fault->buffer, buffer) || fault_same_buffer(&fault->also, buffer);
+}
+
+/* `first` is earlier among the faults if `is_earlier`. */
+static bool follows_from(const Fault *fault, const Fault *first, bool is_earlier)
+{
+    const bool ends_kernel =
+        first->kind == FAULT_ASSERT || first->kind == FAULT_TRAP ||
+        (is_stray(first) && (!first->buffer.kind || first->kind == FAULT_MISALIGNED));
+    const bool breaks_barrier =
+        first->kind == FAULT_DIFFERENT_BARRIERS || first->kind == FAULT_ABSENT_THREADS;
+    if (!fault_is_hazard(fault))
+        return fault_is_hazard(first);
+    if (ends_kernel && is_earlier)
+        return true;
+    switch (fault->kind) {
+    case FAULT_UNFINISHED_COPY:
+        return is_stray(first) && is_earlier;
+    case FAULT_RACE:
+        /* One that came before the last sound barrier is no consequence. */
+        return (breaks_barrier && fault->figures[1] >= first->figures[1]) ||
+               first->kind == FAULT_OUTSIDE_MASK ||
+               (first->kind == FAULT_UNFINISHED_COPY && concerns(first, &fault->buffer)) ||
+               (is_stray(first) && (concerns(first, &fault->buffer) || is_earlier));
+    case FAULT_UNWRITTEN_USE:
+        return breaks_barrier ||
+               (is_stray(first) && (is_earlier || concerns(first, &fault->buffer))) ||
+               (first->kind == FAULT_RACE && concerns(first, &fault->buffer));
+    case FAULT_ABSENT_THREADS:
+    case FAULT_ENDLESS_LOOP:
+        return is_earlier && (breaks_barrier || is_stray(first));
+    default:
+        return false;
+    }
+}
+
+static void drop_consequences(Run *run)
+{
+    bool follows[RUN_FAULT_LIMIT] = {false};
+    int kept = 0;
+    for (int i = 0; i < run->fault_count; i++)
+        for (int other = 0; other < run->fault_count; other++)
+            follows[i] |= other != i && !follows[other] &&
+                          follows_from(&run->faults[i], &run->faults[other], other < i);
+    for (int i = 0; i < run->fault_count; i++)
+        if (!follows[i])
+            run->faults[kept++] = run->faults[i];
+    run->fault_count = kept;
+}
+
+static void suggest_shared_memory(Run *run, Fault *fault)
+{
+    enum { ATTEMPTS = 3, MOST_BYTES = 256 << 10 };
+    Suggestion *suggestion = &fault->suggestion;
+    uint64_t needed = (uint64_t)fault->farthest + fault->bytes;
+    memcpy(suggestion->grid, run->request.grid, sizeof suggestion->grid);
+    for (int i = 0; i < ATTEMPTS && needed > suggestion->smem && needed <= MOST_BYTES; i++) {
+        suggestion->smem = (uint32_t)needed;
+        const Trial trial = trial_run(run, suggestion, CONTENTS_USUAL, NULL);
+        suggestion->found = trial.finished && !trial.smem_needed;
+        needed = trial.smem_needed;
+    }
+}
+
+/* Whether the suggested grid writes the rest. */
+static bool try_grid(Run *run, const Footprint *footprint, Fault *fault)
+{
+    const Region *region = footprint->region;
+    const uint32_t harmless = 1U << FAULT_UNWRITTEN_USE;
+    const Trial trial = trial_run(run, &fault->suggestion, CONTENTS_USUAL, region);
+    const uint64_t all = buffer_data_bytes(&region->facts);
+    const uint64_t borders =
+        fault->cause == CAUSE_ROUNDED_DOWN ? 2 * byte_runs_next(&footprint->runs, 0, true) : 0;
+    const bool covers = trial.written > fault->count &&
+                        (!region->facts.element_bytes || trial.written + borders >= all);
+    fault->suggestion.needs_guard = (trial.fault_kinds & ~harmless) != 0;
+    fault->suggestion.found =
+        trial.finished && covers &&
+        (!fault->suggestion.needs_guard ||
+         (trial.fault_kinds & 1U << FAULT_PAST_END && fault->cause != CAUSE_GRID_TOO_SMALL));
+    return fault->suggestion.found;
+}
+
+static void find_partial_write(Run *run)
+{
+    const Footprints *list = footprint_list(run);
+    for (size_t i = 0; i < list->count && run->fault_count < RUN_FAULT_LIMIT; i++) {
+        Fault fault;
+        if (inference_of_partial_write(run, list->items[i], &fault) &&
+            (fault.cause == CAUSE_NO_BLOCK_INDEX || try_grid(run, list->items[i], &fault))) {
+            run->faults[run->fault_count++] = fault;
+            return;
+        }
+    }
+}
+
+/* A hazard that goes away with other made-up contents may not exist with the user's own. */
+static void doubt_hazards(Run *run)
+{
+    Suggestion same = {.smem = run->request.smem};
+    const Footprints *list = footprint_list(run);
+    bool has_read = false;
+    for (size_t i = 0; i < list->count; i++)
+        has_read |= byte_runs_count(&list->items[i]->runs).read > 0;
+    if (!has_read && !run->request.has_guesses)
+        return;
+    memcpy(same.grid, run->request.grid, sizeof same.grid);
+    const Trial trial = trial_run(run, &same, CONTENTS_OTHER, NULL);
+    for (int i = 0; i < run->fault_count; i++)
+        run->faults[i].rests_on_contents =
+            fault_is_hazard(&run->faults[i]) && !(trial.repeated >> i & 1);
+}
+
+void examine_run(Run *run)
+{
+    const RunRequest *request = &run->request;
+    bool has_hazard = false;
+    drop_consequences(run);
+    for (Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++) {
+        has_hazard |= fault_is_hazard(fault);
+        /* After the first atomic on it, an element counts as written. */
+        fault->count_is_partial = run->is_over || (fault->kind == FAULT_UNWRITTEN_USE &&
+                                                   fault->first.access == ACCESS_ATOMIC);
+        if (!run->is_over)
+            inference_of_race(run, fault);
+        if (!run->is_over || !fault->buffer.kind || request->is_alone)
+            inference_of_stray(run, fault);
+        if (fault->kind == FAULT_DYNAMIC_SHARED && request->measures_traffic &&
+            (!run->halt.kind || request->is_alone))
+            suggest_shared_memory(run, fault);
+    }
+    /* That is so the first time that a launch is made. */
+    if (!request->measures_traffic)
+        return;
+    if (has_hazard && request->vary_inputs)
+        doubt_hazards(run);
+    if (!has_hazard && !run->is_over && request->kernel->definition.line)
+        find_partial_write(run);
+}

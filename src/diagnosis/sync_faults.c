@@ -1,0 +1,185 @@
+/* Words what was not waited for: the work of a stream, an asynchronous copy, a kernel's printf. */
+#include "cuwhy/diagnosis/wording.h"
+
+#include "cuwhy/base/intern.h"
+#include "cuwhy/diagnosis/variables.h"
+
+/* One side of a missing synchronisation, in words. */
+typedef struct {
+    const WorkFacts *facts;
+    SourceLine line;
+    const char *name, *at, *verb, *stream;
+    const char *handle; /* by which a call would name its stream */
+} Side;
+
+static void name_stream(const Wording *wording, Side *side, bool has_several_threads)
+{
+    const StreamFacts *stream = &side->facts->stream;
+    const SourceLine created = evidence_stack_line(wording->evidence, stream->created);
+    const char *variable = variables_stream(created);
+    if (stream->kind == STREAM_LEGACY) {
+        side->stream = "the default stream";
+        side->handle = "0";
+    } else if (stream->kind == STREAM_PER_THREAD) {
+        side->stream = has_several_threads ? "its thread's own default stream"
+                                           : "the per-thread default stream";
+        side->handle = "cudaStreamPerThread";
+    } else {
+        const char *kind = stream->kind == STREAM_NON_BLOCKING ? "non-blocking stream" : "stream";
+        side->stream = variable ? intern_format("the %s \"%s\"", kind, variable)
+                       : created.file
+                           ? intern_format("a %s from %s", kind, source_line_name(created))
+                           : intern_format("a %s", kind);
+        side->handle = variable;
+    }
+}
+
+static Side side_of(const Wording *wording, int which)
+{
+    const Evidence *evidence = wording->evidence;
+    const WorkFacts *works = wording->fault->works;
+    const WorkFacts *facts = &works[which];
+    Side side = {facts, evidence_stack_line(evidence, facts->stack),
+                 recording_name(evidence->recording, facts->call),
+                 .verb = facts->writes ? "writes" : "reads"};
+    side.at = side.line.file ? intern_format(" at %s", source_line_name(side.line)) : "";
+    if (facts->kind == WORK_LAUNCH)
+        side.name =
+            facts->launch
+                ? evidence_kernel_name(
+                      evidence, evidence->recording->launches[facts->launch - 1].facts.symbol)
+                : "a kernel";
+    if (facts->kind == WORK_HOST_ACCESS)
+        side.name = "the host";
+    if (facts->kind == WORK_HOST_ACCESS && !facts->writes)
+        side.verb = "uses";
+    if (facts->kind == WORK_ALLOCATE || facts->kind == WORK_FREE)
+        side.verb = facts->kind == WORK_FREE ? "frees" : "allocates";
+    name_stream(wording, &side, works[0].thread != works[1].thread);
+    return side;
+}
+
+static void explain_host(const Wording *wording, const Side *first, const Side *second)
+{
+    wording_remark(wording, REMARK_CAUSE, "%s returns before the GPU has done its work, and %s",
+                   first->facts->kind == WORK_LAUNCH ? "a launch" : first->name,
+                   second->facts->kind == WORK_FREE
+                       ? "memory from cudaMallocAsync is freed without waiting"
+                       : "nothing since then has waited for it");
+    wording_remark(wording, REMARK_HELP, "call %s after %s%s and before this line",
+                   first->facts->stream.kind != STREAM_LEGACY && first->handle
+                       ? intern_format("cudaStreamSynchronize(%s)", first->handle)
+                       : "cudaDeviceSynchronize()",
+                   first->name, first->at);
+}
+
+static void explain_streams(const Wording *wording, const Side *first, const Side *second)
+{
+    const uint32_t kinds[] = {first->facts->stream.kind, second->facts->stream.kind};
+    const bool is_non_blocking = (kinds[0] == STREAM_LEGACY || kinds[1] == STREAM_LEGACY);
+    const bool are_alike = strcmp(first->stream, second->stream) == 0;
+    wording_remark(wording, REMARK_CAUSE, "%s is in %s and %s in %s, and %s", first->name,
+                   first->stream, second->name, are_alike ? "another one" : second->stream,
+                   is_non_blocking
+                       ? "a non-blocking stream and the default stream do not wait for each other"
+                       : "streams run side by side");
+    wording_remark(
+        wording, REMARK_HELP,
+        "%scall cudaEventRecord(event, %s) after %s%s, and cudaStreamWaitEvent(%s, event) "
+        "before this line; or use one stream for both",
+        are_alike ? "if each stream should have a part of its own, check the offsets; otherwise "
+                  : "",
+        first->handle && !are_alike ? first->handle : "that stream", first->name, first->at,
+        second->handle && !are_alike ? second->handle : "this stream");
+}
+
+static void explain_threads(const Wording *wording, const Side *first, const Side *second)
+{
+    wording_remark(
+        wording, REMARK_CAUSE,
+        "%s and %s come from two threads of the host, and neither waits for the other's work",
+        first->name, second->name);
+    wording_remark(
+        wording, REMARK_HELP,
+        "let the thread whose work should come first call cudaStreamSynchronize, and let "
+        "the other wait for that, with a join, a mutex or a condition variable");
+}
+
+/* Threads can also signal by means that leave no trace in a run. */
+static bool may_signal_unseen(const Evidence *evidence)
+{
+    static const char *const words[] = {"<atomic>",    "std::atomic",  "stdatomic.h", "__atomic_",
+                                        "__sync_",     "volatile",     "future",      "std::async",
+                                        "call_once",   "pthread_once", "<latch>",     "<barrier>",
+                                        "<semaphore>", "pragma omp",   "tbb",         "pipe("};
+    for (size_t i = 0; i < evidence->file_count; i++)
+        for (size_t k = 0; k < COUNT_OF(words); k++)
+            if (strstr(text_string(&evidence->files[i].text), words[k]))
+                return true;
+    return false;
+}
+
+void describe_missing_sync(const Wording *wording)
+{
+    const WorkFacts *works = wording->fault->works;
+    RunFinding *finding = wording->finding;
+    Side first = side_of(wording, 0);
+    Side second = side_of(wording, 1);
+    const bool is_between_threads = works[1].has_stream && works[0].thread != works[1].thread;
+    /* Which thread came first is chance, and the finding's line is not to depend on that. */
+    if (is_between_threads && first.line.line > second.line.line) {
+        const Side later = first;
+        first = second;
+        second = later;
+    }
+    finding->line = second.line;
+    finding->other_line = first.line;
+    finding->thread = NULL;
+    wording_say(wording, "%s %s %s without waiting for %s, which %s it", second.name, second.verb,
+                wording->buffer.name, first.name, first.verb);
+    wording_remark(wording, REMARK_FIRST, "both use %s",
+                   buffer_place(&wording->buffer, wording->fault->offset));
+    wording_remark(wording, REMARK_ON_GPU,
+                   "no error; the result depends on timing, and may be right in a test");
+    (!works[1].has_stream ? explain_host
+     : is_between_threads ? explain_threads
+                          : explain_streams)(wording, &first, &second);
+    finding->is_undecided = wording->fault->was_revealed && may_signal_unseen(wording->evidence);
+    if (finding->is_undecided) {
+        finding->severity = SEVERITY_ADVICE;
+        wording_say(wording, "unless an atomic or a flag of the host's orders them, %s",
+                    finding->message);
+    }
+}
+
+void describe_unfinished_copy(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    const SourceLine other = wording->finding->other_line;
+    wording_say(wording, "%s %s before an asynchronous copy %s it has been waited for",
+                wording_threads(wording, wording_verb(&fault->first)), wording->buffer.name,
+                fault->other.access == ACCESS_LOAD ? "from" : "into");
+    wording_remark(wording, REMARK_FIRST, "%s %ss %s, whose copy %s started%s",
+                   wording_thread(wording, &fault->first), wording_verb(&fault->first),
+                   buffer_place(&wording->buffer, fault->offset),
+                   wording_thread(wording, &fault->other),
+                   other.file ? intern_format(" at %s", source_line_name(other)) : "");
+    wording_remark(wording, REMARK_CAUSE,
+                   "a copy is done only when its own thread has committed it and waited for it; "
+                   "__syncthreads() does not wait for copies");
+    wording_remark(wording, REMARK_ON_GPU, "no error; the thread may find the old contents");
+    wording_remark(wording, REMARK_HELP,
+                   "call __pipeline_commit() and __pipeline_wait_prior(0), or the pipeline's own "
+                   "wait, after the copy and before the barrier that precedes this line");
+}
+
+void describe_lost_output(const Wording *wording)
+{
+    wording->finding->thread = NULL;
+    wording_say(wording, "the program ends without waiting for %s, so what that prints is lost",
+                wording->kernel);
+    wording_remark(wording, REMARK_CAUSE,
+                   "a kernel's printf appears only when the host waits for the GPU");
+    wording_remark(wording, REMARK_ON_GPU, "no error, and no output");
+    wording_remark(wording, REMARK_HELP, "call cudaDeviceSynchronize() after this launch");
+}

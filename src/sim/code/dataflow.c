@@ -1,0 +1,216 @@
+/*
+ * Follows values through the registers of a function, to recognise idioms of memory access: x += y,
+ * "if (!flag) flag = 1", a look before an atomic, and a load that is only polled. The check for
+ * races needs them to tell a mistake from an intention.
+ */
+#include "cuwhy/sim/code/dataflow.h"
+
+#include <stdlib.h>
+
+enum { COMPARE_DEPTH = 6, SEARCH_STEPS = 64, NEARBY = 200 };
+
+typedef struct {
+    uint32_t definition; /* the last instruction that sets it, from 1 */
+    uint32_t definitions, visited_for;
+    bool is_used, escapes; /* into anything but a comparison */
+    bool is_tested;        /* it reaches a comparison, or goes where it cannot be followed */
+} Value;
+
+typedef struct {
+    Instruction *code;
+    const Register *constants;
+    Value *values;
+    uint32_t *earlier; /* by instruction and result: the definition before it */
+    int steps;
+} Flow;
+
+/* Constants and sinks all get the first, which is never looked at. */
+static Value *value_of(const Flow *flow, Operand operand)
+{
+    return &flow->values[operand.bank ? 0 : operand.index];
+}
+
+static bool is_access(const Instruction *instruction)
+{
+    return instruction->access.bytes > 0;
+}
+
+static void find_definitions(Flow *flow, uint32_t count)
+{
+    for (uint32_t at = 0; at < count; at++) {
+        const Instruction *instruction = &flow->code[at];
+        for (unsigned i = 0; i < instruction->result_count; i++) {
+            Value *value = value_of(flow, instruction->results[i]);
+            if (instruction->results[i].bank || value->definition == at + 1)
+                continue;
+            flow->earlier[at * VECTOR_LIMIT + i] = value->definition;
+            value->definition = at + 1;
+            value->definitions++;
+        }
+    }
+}
+
+static bool mark_uses(Flow *flow, const Instruction *instruction)
+{
+    const bool compares = util_starts(instruction->name, "setp.");
+    const PtxSpace space = instruction->access.space;
+    bool escapes = is_access(instruction) || instruction->is_control || instruction->parts;
+    bool is_tested = compares || instruction->is_control ||
+                     (is_access(instruction) && (space == PTX_PARAM || space == PTX_LOCAL));
+    bool changed = false;
+    for (unsigned i = 0; i < instruction->result_count; i++) {
+        const Value *result = value_of(flow, instruction->results[i]);
+        escapes |= !instruction->results[i].bank && result->escapes;
+        is_tested |= !instruction->results[i].bank && result->is_tested;
+    }
+    escapes &= !compares;
+    for (unsigned i = 0; i < instruction->input_count; i++) {
+        Value *value = value_of(flow, instruction->inputs[i]);
+        if (instruction->inputs[i].bank)
+            continue;
+        changed |= (escapes && !value->escapes) || (is_tested && !value->is_tested);
+        value->escapes |= escapes;
+        value->is_tested |= is_tested;
+        value->is_used = true;
+    }
+    return changed;
+}
+
+/* Whether two operands are one register, or are computed in the same way. */
+static bool is_same_value(const Flow *flow, Operand a, Operand b, int depth)
+{
+    if (a.bank || b.bank || a.index == b.index)
+        return a.bank == b.bank && a.index == b.index;
+    if (depth == 0 || flow->values[a.index].definitions != 1 ||
+        flow->values[b.index].definitions != 1)
+        return false;
+    const Instruction *left = &flow->code[flow->values[a.index].definition - 1];
+    const Instruction *right = &flow->code[flow->values[b.index].definition - 1];
+    bool same = left != right && left->name == right->name && left->offset == right->offset &&
+                left->mode == right->mode && left->target == right->target &&
+                left->input_count == right->input_count;
+    for (unsigned i = 0; same && i < left->input_count; i++)
+        same = is_same_value(flow, left->inputs[i], right->inputs[i], depth - 1);
+    return same;
+}
+
+typedef struct {
+    Operand base;
+    uint64_t offset;
+} Address;
+
+/* An access may add a constant itself, or find it added already. */
+static Address address_of(const Flow *flow, const Instruction *access)
+{
+    Address address = {access->inputs[0], access->offset};
+    for (int depth = 0; depth < COMPARE_DEPTH && !address.base.bank; depth++) {
+        const Value *value = &flow->values[address.base.index];
+        const Instruction *source =
+            value->definitions == 1 ? &flow->code[value->definition - 1] : NULL;
+        if (!source || !util_starts(source->name, "add.s") || source->input_count != 2 ||
+            source->inputs[1].bank != BANK_CONSTANT)
+            break;
+        address =
+            (Address){source->inputs[0],
+                      address.offset + flow->constants[source->inputs[1].index].value.lane[0]};
+    }
+    return address;
+}
+
+static bool loads_from(const Flow *flow, const Instruction *load, const Instruction *other)
+{
+    if (!is_access(load) || load->access.kind != ACCESS_LOAD)
+        return false;
+    const Address from = address_of(flow, load);
+    const Address to = address_of(flow, other);
+    return from.offset == to.offset && is_same_value(flow, from.base, to.base, COMPARE_DEPTH);
+}
+
+static uint32_t earlier_definition(const Flow *flow, uint32_t definition, uint32_t index)
+{
+    const Instruction *instruction = &flow->code[definition - 1];
+    unsigned i = 0;
+    while (instruction->results[i].bank || instruction->results[i].index != index)
+        i++;
+    return flow->earlier[(definition - 1) * VECTOR_LIMIT + i];
+}
+
+/* Marks the store, and the load from its address, if its value is computed from such a load. */
+static void find_update(Flow *flow, Instruction *store, Operand operand)
+{
+    Value *value = value_of(flow, operand);
+    const uint32_t visitor = (uint32_t)(store - flow->code) + 1;
+    if (operand.bank || value->visited_for == visitor)
+        return;
+    value->visited_for = visitor;
+    for (uint32_t at = value->definition; at && flow->steps-- > 0;
+         at = earlier_definition(flow, at, operand.index)) {
+        Instruction *source = &flow->code[at - 1];
+        if (loads_from(flow, source, store))
+            source->access.is_update = store->access.is_update = true;
+        for (unsigned i = source->input_count;
+             !is_access(source) && !store->access.is_update && i-- > 0;)
+            find_update(flow, store, source->inputs[i]);
+    }
+}
+
+static void describe_write(Flow *flow, Instruction *write)
+{
+    flow->steps = SEARCH_STEPS;
+    for (unsigned i = 1; write->access.kind == ACCESS_STORE && i < write->input_count; i++)
+        find_update(flow, write, write->inputs[i]);
+    for (Instruction *load = write;
+         load > flow->code && write - load < NEARBY && !write->access.is_update;) {
+        if (!(--load)->access.is_only_tested || !loads_from(flow, load, write))
+            continue;
+        /* A look before an addition is safe only if what the addition returns is checked again. */
+        if (write->access.kind == ACCESS_ATOMIC)
+            load->access.guards_atomic |=
+                write->access.atomic >= ATOMIC_MIN || write->access.is_tested;
+        else
+            load->access.is_test_and_set = write->access.is_test_and_set = true;
+    }
+}
+
+static void find_neighbours(const Flow *flow, Instruction *access)
+{
+    const uint64_t sector = 32;
+    for (Instruction *other = access; other > flow->code && access - other < NEARBY;) {
+        const uint64_t distance = access->offset - (--other)->offset;
+        if (is_access(other) && other->access.kind == access->access.kind && distance &&
+            distance + sector < 2 * sector &&
+            is_same_value(flow, access->inputs[0], other->inputs[0], COMPARE_DEPTH))
+            access->access.has_neighbours = other->access.has_neighbours = true;
+    }
+}
+
+void dataflow_describe_accesses(Function *function)
+{
+    const uint32_t count = function->instruction_count;
+    Flow flow = {function->code, function->constants,
+                 util_zeroed(RESERVED_REGISTERS + function->source->register_count, sizeof(Value)),
+                 util_zeroed(count, VECTOR_LIMIT * sizeof(uint32_t)), 0};
+    find_definitions(&flow, count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t at = count; at-- > 0;)
+            changed |= mark_uses(&flow, &flow.code[at]);
+    }
+    for (Instruction *at = flow.code; at < flow.code + count; at++) {
+        if (!is_access(at) || at->access.space == PTX_PARAM || at->access.space == PTX_LOCAL)
+            continue;
+        at->access.is_unused = at->access.is_only_tested = true;
+        for (unsigned i = 0; i < at->result_count; i++) {
+            const Value *value = value_of(&flow, at->results[i]);
+            at->access.is_unused &= at->results[i].bank || !value->is_used;
+            at->access.is_tested |= !at->results[i].bank && value->is_tested;
+            at->access.is_only_tested &= at->results[i].bank || !value->escapes;
+        }
+        find_neighbours(&flow, at);
+        at->access.is_tested |= at->in_library && at->access.kind != ACCESS_ATOMIC;
+        if (at->access.kind != ACCESS_LOAD)
+            describe_write(&flow, at);
+    }
+    free(flow.values);
+    free(flow.earlier);
+}

@@ -1,0 +1,139 @@
+/* The table of opcodes, and the steps that make a PTX function ready to run. */
+#include "cuwhy/sim/code/decode.h"
+
+#include "cuwhy/sim/code/dataflow.h"
+#include "cuwhy/sim/code/temporaries.h"
+#include "cuwhy/sim/instructions.h"
+
+/* Any other opcode is looked for among the arithmetic ones. */
+static const struct {
+    const char *name;
+    void (*decode)(Decoder *decoder);
+} opcodes[] = {
+    {"mov", decode_mov},
+    {"ld", decode_ld},
+    {"ldu", decode_ld},
+    {"st", decode_st},
+    {"cvta", decode_cvta},
+    {"isspacep", decode_isspacep},
+    {"atom", decode_atom},
+    {"red", decode_red},
+    {"cp", decode_cp},
+    {"mbarrier", decode_mbarrier},
+    {"membar", decode_fence},
+    {"fence", decode_fence},
+    {"bra", decode_bra},
+    {"brx", decode_brx},
+    {"call", decode_call},
+    {"ret", decode_ret},
+    {"exit", decode_exit},
+    {"trap", decode_trap},
+    {"brkpt", decode_trap},
+    {"bar", decode_bar},
+    {"barrier", decode_bar},
+    {"shfl", decode_shfl},
+    {"vote", decode_vote},
+    {"match", decode_match},
+    {"redux", decode_redux},
+    {"activemask", decode_activemask},
+    {"nanosleep", decode_nanosleep},
+    {"prefetch", decode_hint},
+    {"prefetchu", decode_hint},
+    {"pmevent", decode_hint},
+    {"griddepcontrol", decode_hint},
+    {"", decode_hint}, /* .branchtargets */
+};
+
+static void execute_unsupported(Warp *warp, const Instruction *instruction, LaneMask lanes)
+{
+    Text what = {0};
+    (void)lanes;
+    text_format(&what, "the PTX instruction %s", instruction->name);
+    warp_refuse(warp, instruction, what.data);
+    text_free(&what);
+}
+
+static void decode_instruction(Function *function, const PtxInstruction *source,
+                               Instruction *instruction)
+{
+    const PtxOperand *operands =
+        source->operand_count ? &function->source->operands[source->first_operand] : NULL;
+    const size_t length = strcspn(source->name, ".");
+    Decoder decoder = {function, instruction, operands, source->operand_count, .failed = false};
+    instruction->name = source->name;
+    instruction->place =
+        program_place(function->program, source->location, &instruction->in_library);
+    if (source->guarded && operands) {
+        instruction->guard = decoder_register(&decoder, decoder.operands++);
+        instruction->is_guarded = !decoder.failed;
+        instruction->guard_is_negated = operands->negated;
+        decoder.operand_count--;
+    }
+    util_copy(decoder.modifiers, sizeof decoder.modifiers, source->name + length);
+    size_t row = 0;
+    while (row < COUNT_OF(opcodes) && (strlen(opcodes[row].name) != length ||
+                                       strncmp(opcodes[row].name, source->name, length) != 0))
+        row++;
+    (row < COUNT_OF(opcodes) ? opcodes[row].decode : decode_arithmetic)(&decoder);
+    if (decoder.failed || decoder.modifiers[0] || decoder.operands_taken != decoder.operand_count) {
+        instruction->execute = execute_unsupported;
+        instruction->is_control = true;
+        instruction->result_count = instruction->input_count = 0;
+        instruction->access.bytes = 0;
+    }
+}
+
+static uint64_t *counter_for(Function *function, size_t index)
+{
+    const PtxFunction *source = function->source;
+    if (source->is_kernel && index < source->result_count + source->parameter_count)
+        return &function->argument_bytes;
+    const PtxSpace space = source->variables[index].space;
+    return space == PTX_LOCAL   ? &function->local_bytes
+           : space == PTX_PARAM ? &function->parameter_bytes
+                                : &function->shared_bytes;
+}
+
+static void lay_out_variables(Function *function)
+{
+    const PtxFunction *source = function->source;
+    function->slots = util_zeroed(source->variable_count, sizeof(Slot));
+    for (size_t i = 0; i < source->variable_count; i++) {
+        const PtxVariable *variable = &source->variables[i];
+        uint64_t *used = counter_for(function, i);
+        const uint64_t offset = (*used + variable->align - 1) / variable->align * variable->align;
+        function->slots[i] = (Slot){variable->space == PTX_SHARED ? 0 : offset, variable->size};
+        *used = offset + variable->size;
+    }
+}
+
+static void decode_body(Function *function)
+{
+    static const PtxInstruction last = {.name = "ret"};
+    const PtxFunction *source = function->source;
+    lay_out_variables(function);
+    function->instruction_count = (uint32_t)source->instruction_count + 1;
+    function->code = util_zeroed(function->instruction_count, sizeof(Instruction));
+    for (size_t i = 0; i <= source->instruction_count; i++) {
+        decode_instruction(function,
+                           i < source->instruction_count ? &source->instructions[i] : &last,
+                           &function->code[i]);
+        /* With -G, what is inlined from a library does not say where it was called. */
+        if (function->code[0].place.line && !function->code[i].place.line)
+            function->code[i].place = function->code[i - 1].place;
+    }
+    function->definition = function->code[0].place;
+    dataflow_describe_accesses(function);
+    temporaries_assign(function);
+}
+
+void decode_function(Function *function)
+{
+    Modules *modules = function->program->modules;
+    program_use(function);
+    while (modules->decoded_count < modules->function_count) {
+        Function *next = modules->functions[modules->decoded_count++];
+        if (next->source->has_body)
+            decode_body(next);
+    }
+}

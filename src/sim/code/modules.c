@@ -1,0 +1,216 @@
+/*
+ * Loads PTX modules, and resolves their symbols. A variable gets its memory, and a function its
+ * address, only when something refers to it, since libraries bring many that are never used.
+ */
+#include "cuwhy/sim/code/modules.h"
+
+#include "cuwhy/ptx/parse.h"
+
+#include <stdlib.h>
+
+enum { FUNCTION_SPACING = 16 };
+
+Program *program_load(Modules *modules, const char *ptx, Problem *problem)
+{
+    Program *program = util_zeroed(1, sizeof *program);
+    PtxModule *module = &program->module;
+    if (!ptx_parse(module, ptx, problem)) {
+        ptx_free(module);
+        free(program);
+        return NULL;
+    }
+    program->modules = modules;
+    if (!modules->arguments)
+        modules->arguments = memory_allocate(modules->memory, BUFFER_INTERNAL, ARGUMENT_ROOM);
+    program->functions = util_zeroed(module->function_count, sizeof(Function));
+    program->variables = util_zeroed(module->variable_count, sizeof(Region *));
+    program->files = util_zeroed(module->file_count, sizeof(NameId));
+    for (size_t i = 0; i < module->function_count; i++)
+        program->functions[i] = (Function){.program = program, .source = &module->functions[i]};
+    for (size_t i = 0; i < module->file_count; i++)
+        if (!recording_is_library(modules->recording, module->files[i].path))
+            program->files[i] = recording_add_name(modules->recording, module->files[i].path);
+    APPEND_POINTER(modules->programs, modules->program_count, program);
+    return program;
+}
+
+static void free_function(Function *function)
+{
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        free(function->code[i].parts);
+        free(function->code[i].call.slots);
+    }
+    free(function->code);
+    free(function->slots);
+    free(function->constants);
+}
+
+void modules_close(Modules *modules)
+{
+    for (size_t i = 0; i < modules->function_count; i++)
+        free_function(modules->functions[i]);
+    for (size_t i = 0; i < modules->program_count; i++) {
+        Program *program = modules->programs[i];
+        ptx_free(&program->module);
+        free(program->functions);
+        free((void *)program->variables);
+        free(program->files);
+        free(program);
+    }
+    free((void *)modules->programs);
+    free((void *)modules->functions);
+    free(modules->shared_arrays);
+}
+
+static Function *own_function(Program *program, const char *name)
+{
+    Function *found = NULL;
+    for (size_t i = 0; i < program->module.function_count; i++)
+        if (strcmp(program->module.functions[i].name, name) == 0 &&
+            !(found && found->source->has_body))
+            found = &program->functions[i];
+    return found;
+}
+
+Function *program_function(Program *program, const char *name)
+{
+    const Modules *modules = program->modules;
+    Function *own = own_function(program, name);
+    for (size_t i = 0; own && !own->source->has_body && i < modules->program_count; i++) {
+        Function *other = own_function(modules->programs[i], name);
+        if (other && other->source->has_body && other->source->is_visible)
+            return other;
+    }
+    return own;
+}
+
+static const PtxVariable *own_variable(const Program *program, const char *name)
+{
+    const PtxVariable *found = NULL;
+    for (size_t i = 0; i < program->module.variable_count; i++)
+        if (strcmp(program->module.variables[i].name, name) == 0 && (!found || found->is_extern))
+            found = &program->module.variables[i];
+    return found;
+}
+
+static void initialise(Program *program, const PtxVariable *variable, Region *region)
+{
+    memcpy(region->data, text_string(&variable->initial), variable->initial.length);
+    for (size_t i = 0; i < variable->relocation_count; i++) {
+        const PtxRelocation *relocation = &variable->relocations[i];
+        uint64_t address = 0;
+        program_address(program, relocation->symbol, &address);
+        address = (address + (uint64_t)relocation->addend) >> relocation->shift;
+        memcpy(region->data + relocation->offset, &address, relocation->bytes);
+    }
+}
+
+Region *program_variable(Program *program, const char *name)
+{
+    Modules *modules = program->modules;
+    const PtxVariable *variable = own_variable(program, name);
+    for (size_t i = 0; variable && variable->is_extern && i < modules->program_count; i++) {
+        const PtxVariable *other = own_variable(modules->programs[i], name);
+        if (other && other->is_visible && !other->is_extern) {
+            program = modules->programs[i];
+            variable = other;
+        }
+    }
+    if (!variable || variable->is_extern || variable->space == PTX_SHARED)
+        return NULL;
+    Region **region = &program->variables[variable - program->module.variables];
+    if (*region)
+        return *region;
+    const BufferKind kind = variable->is_managed           ? BUFFER_MANAGED
+                            : variable->space == PTX_CONST ? BUFFER_CONSTANT
+                                                           : BUFFER_VARIABLE;
+    *region = memory_allocate(modules->memory, kind, variable->size);
+    if (*region) {
+        (*region)->facts.name = recording_add_name(modules->recording, name);
+        initialise(program, variable, *region);
+    }
+    return *region;
+}
+
+void program_adopt_variable(Program *program, const char *name, Region *region)
+{
+    const PtxVariable *variable = own_variable(program, name);
+    if (variable && variable->size == region->facts.size)
+        program->variables[variable - program->module.variables] = region;
+}
+
+uint64_t program_shared_address(Modules *modules, const PtxVariable *variable)
+{
+    size_t index = 0;
+    while (index < modules->shared_array_count &&
+           modules->shared_arrays[index].variable != variable)
+        index++;
+    const uint64_t slot = variable->is_extern ? DYNAMIC_SHARED_SLOT : FIRST_STATIC_SLOT + index;
+    if (slot >> (32 - SHARED_SLOT_BITS) || variable->size >> (SHARED_SLOT_BITS - 1))
+        return 0;
+    if (index == modules->shared_array_count && !variable->is_extern)
+        APPEND(modules->shared_arrays, modules->shared_array_count,
+               ((SharedArray){variable, recording_add_name(modules->recording, variable->name)}));
+    return shared_slot_address(slot);
+}
+
+void program_use(Function *function)
+{
+    Modules *modules = function->program->modules;
+    if (function->address)
+        return;
+    function->number = modules->function_count;
+    function->address = FUNCTION_WINDOW + FUNCTION_SPACING * function->number;
+    APPEND_POINTER(modules->functions, modules->function_count, function);
+}
+
+bool program_address(Program *program, const char *name, uint64_t *address)
+{
+    const PtxVariable *variable = own_variable(program, name);
+    if (variable && variable->space == PTX_SHARED) {
+        *address = program_shared_address(program->modules, variable);
+    } else if (variable) {
+        const Region *region = program_variable(program, name);
+        *address = region ? region->address : 0;
+    } else {
+        Function *function = program_function(program, name);
+        if (function)
+            program_use(function);
+        *address = function ? function->address : 0;
+    }
+    return *address != 0;
+}
+
+Function *program_function_at(const Modules *modules, uint64_t address)
+{
+    const uint64_t index = (address - FUNCTION_WINDOW) / FUNCTION_SPACING;
+    return index < modules->function_count && address % FUNCTION_SPACING == 0
+               ? modules->functions[index]
+               : NULL;
+}
+
+SourcePlace program_place(const Program *program, uint32_t location, bool *in_library)
+{
+    const PtxModule *module = &program->module;
+    *in_library = false;
+    for (; location; location = module->locations[location - 1].caller) {
+        const PtxLocation *at = &module->locations[location - 1];
+        for (size_t i = 0; i < module->file_count; i++)
+            if (module->files[i].number == at->file && program->files[i])
+                return (SourcePlace){program->files[i], at->line};
+        *in_library = true;
+    }
+    return (SourcePlace){0};
+}
+
+void program_reset(Program *program)
+{
+    for (size_t i = 0; i < program->module.variable_count; i++) {
+        Region *region = program->variables[i];
+        if (region) {
+            region_unprotect(region);
+            memset(region->data, 0, region->facts.size);
+            initialise(program, &program->module.variables[i], region);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+/* Gives each piece of work its place among the streams, and has it carried out at once. */
+#include "cuwhy/sim/device/device.h"
+
+#include "cuwhy/sim/device/host_access.h"
+#include "cuwhy/sim/device/perform.h"
+#include "cuwhy/sim/device/uses.h"
+#include "cuwhy/sim/exec/pool.h"
+
+#include <stdlib.h>
+
+void device_open(Device *device, const DeviceSetup *setup)
+{
+    enum { HEAP_BYTES = 8 << 20 };
+    *device = (Device){*setup, pool_cores(), .memory.heap_limit = HEAP_BYTES,
+                       .modules = {setup->recording, .memory = &device->memory}};
+    device->main_thread = streams_start_thread(&device->streams, NULL);
+}
+
+static void use_range(Device *device, const Work *work, Region *region, uint64_t offset,
+                      uint64_t bytes, bool writes)
+{
+    Use use = {.launch = 0};
+    byte_runs_add_range(&use.bytes, offset, bytes, writes);
+    uses_add(device, work, region, use);
+}
+
+static void free_region(Device *device, Region *region)
+{
+    uses_drop(device, region);
+    memory_free(&device->memory, region);
+}
+
+/* Meanwhile the thread knows what the stream does, and afterwards no more than before. */
+static void call_host_function(Device *device, const Work *work)
+{
+    Clock *own = work->thread->clock;
+    work->thread->clock = NULL;
+    clock_join(&work->thread->clock, work->stream->clock);
+    clock_join(&device->streams.revealed, work->stream->clock);
+    device->host_functions_running++;
+    host_access_protect(device);
+    work->host.function(work->host.context);
+    device->host_functions_running--;
+    streams_enqueue(&device->streams, work->stream, work->thread, NULL);
+    clock_free(&work->thread->clock);
+    work->thread->clock = own;
+}
+
+static void perform(Device *device, const Work *work)
+{
+    switch (work->kind) {
+    case WORK_LAUNCH:
+        perform_launch(device, work);
+        break;
+    case WORK_COPY:
+    case WORK_FILL:
+        perform_copy(device, work);
+        break;
+    case WORK_ALLOCATE:
+    case WORK_FREE:
+        use_range(device, work, work->region, 0, work->region->facts.size, true);
+        if (work->kind == WORK_FREE)
+            free_region(device, work->region);
+        break;
+    case WORK_HOST_ACCESS: {
+        Region *region = host_access_region(device, work->access.address);
+        use_range(device, work, region, work->access.address - region->address, work->access.bytes,
+                  work->access.writes);
+        break;
+    }
+    case WORK_HOST_FUNCTION:
+        if (work->stream)
+            call_host_function(device, work);
+        break;
+    case WORK_MARK:
+        if (work->event && work->stream) {
+            clock_free(&work->event->clock);
+            clock_join(&work->event->clock, work->stream->clock);
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+void device_submit(Device *device, const Work *work)
+{
+    Streams *streams = &device->streams;
+    Clock *awaited = work->kind != WORK_WAIT ? NULL
+                     : work->event           ? work->event->clock
+                                             : streams->all;
+    /* To wait for a stream is no work, so it does not come after the default stream's. */
+    const bool only_waits =
+        work->kind == WORK_MARK && work->host_waits && work->stream != &streams->legacy;
+    if (work->stream && !only_waits)
+        streams_enqueue(streams, work->stream, work->thread, awaited);
+    else
+        streams_wait(streams, work->thread, awaited);
+    perform(device, work);
+    if (work->stream && work->host_waits)
+        streams_wait(streams, work->thread, work->stream->clock);
+    host_access_protect(device);
+}
+
+static void free_unless_static(Region *region, void *device)
+{
+    if (!region->facts.name && region->facts.kind != BUFFER_INTERNAL)
+        free_region(device, region);
+}
+
+void device_reset(Device *device)
+{
+    memory_each(&device->memory, free_unless_static, device);
+    device->memory.heap_used = 0;
+    for (size_t i = 0; i < device->modules.program_count; i++)
+        program_reset(device->modules.programs[i]);
+}
+
+static void drop_uses(Region *region, void *device)
+{
+    uses_drop(device, region);
+}
+
+void device_close(Device *device)
+{
+    memory_each(&device->memory, drop_uses, device);
+    memory_close(&device->memory);
+    modules_close(&device->modules);
+    streams_free(&device->streams);
+    text_free(&device->printed);
+    text_free(&device->complaints);
+    free(device->hints);
+    free((void *)device->host_regions);
+}

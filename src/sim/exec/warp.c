@@ -1,0 +1,170 @@
+/* Keeps a warp's registers and call frames, and finds the memory behind its addresses. */
+#include "cuwhy/sim/exec/warp.h"
+
+#include "cuwhy/sim/memory/written.h"
+#include "cuwhy/sim/vectorised.h"
+
+#include <stdlib.h>
+
+VECTORISED LaneMask register_true_lanes(const Register *predicate)
+{
+    uint64_t lanes = 0;
+    for (uint64_t lane = 0; lane < LANE_COUNT; lane++)
+        lanes |= (predicate->value.lane[lane] & 1) << lane;
+    return (LaneMask)lanes;
+}
+
+void register_write(Register *target, const Lanes *values, LaneMask lanes)
+{
+    if (lanes == ALL_LANES)
+        target->value = *values;
+    else
+        FOR_EACH_LANE (lanes)
+            target->value.lane[lane] = values->lane[lane];
+}
+
+VECTORISED void register_fill(Register *target, uint64_t value, LaneMask lanes)
+{
+    if (lanes == ALL_LANES)
+        for (unsigned lane = 0; lane < LANE_COUNT; lane++)
+            target->value.lane[lane] = value;
+    else
+        FOR_EACH_LANE (lanes)
+            target->value.lane[lane] = value;
+    target->undefined &= ~lanes;
+}
+
+void warp_use(Warp *warp, const Instruction *instruction, const Register *value, LaneMask lanes)
+{
+    if (!(value->undefined & lanes))
+        return;
+    SimEvent event = warp_event(warp, instruction, value->undefined & lanes);
+    event.values[0] = value;
+    run_notify(ON_UNDEFINED_USE, &event);
+}
+
+static Frame *new_frame(const Function *function)
+{
+    Frame *frame = util_zeroed(1, sizeof *frame);
+    frame->function = function;
+    frame->registers = util_aligned(function->register_count, sizeof(Register), _Alignof(Register));
+    region_start(&frame->locals, BUFFER_LOCAL, 0, function->local_bytes, LANE_COUNT);
+    region_start(&frame->parameters, BUFFER_LOCAL, 0, function->parameter_bytes, LANE_COUNT);
+    frame->parameters.written.has_gaps = false;
+    return frame;
+}
+
+static void place_region(Frame *frame, Region *region, unsigned base_register)
+{
+    const uint64_t slot = 2 * (uint64_t)frame->depth + base_register;
+    region->address = LOCAL_WINDOW + ((2 * slot + 1) << (LOCAL_SLOT_BITS - 1));
+    if (frame->registers[base_register].value.lane[0] != region->address)
+        register_fill(&frame->registers[base_register], region->address, ALL_LANES);
+}
+
+Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
+                  const Instruction *call, LaneMask lanes)
+{
+    Frame **spare = &worker->spare_frames[function->number];
+    Frame *frame = *spare ? *spare : new_frame(function);
+    *spare = frame->caller;
+    frame->caller = caller;
+    frame->call = call;
+    frame->depth = caller ? caller->depth + 1 : 0;
+    frame->lanes = lanes;
+    for (uint32_t i = 0; i < function->register_count; i++)
+        frame->registers[i].undefined = 0;
+    place_region(frame, &frame->locals, REGISTER_LOCALS);
+    place_region(frame, &frame->parameters, REGISTER_PARAMETERS);
+    if (function->local_bytes)
+        written_forget(&frame->locals);
+    return frame;
+}
+
+void frame_leave(SimWorker *worker, Frame *frame, LaneMask lanes)
+{
+    frame->lanes &= ~lanes;
+    if (frame->lanes)
+        return;
+    frame->caller = worker->spare_frames[frame->function->number];
+    worker->spare_frames[frame->function->number] = frame;
+}
+
+void frames_free(Frame *frame)
+{
+    for (Frame *next; frame; frame = next) {
+        next = frame->caller;
+        region_release(&frame->locals);
+        region_release(&frame->parameters);
+        free(frame->registers);
+        free(frame);
+    }
+}
+
+/* A block gets each shared array when it first uses it. */
+static Region *find_shared(Block *block, uint64_t slot)
+{
+    const uint64_t address = SHARED_WINDOW + shared_slot_address(slot);
+    const Modules *modules = block->run->request.modules;
+    for (size_t i = 0; i < block->shared_count; i++)
+        if (block->shared[i]->region.address == address)
+            return &block->shared[i]->region;
+    if (!slot || slot >= FIRST_STATIC_SLOT + modules->shared_array_count)
+        return NULL;
+    SharedRegion *shared = util_zeroed(1, sizeof *shared);
+    Region *region = &shared->region;
+    if (slot == DYNAMIC_SHARED_SLOT) {
+        region_start(region, BUFFER_DYNAMIC_SHARED, address, block->run->request.smem, 1);
+    } else if (slot == RESERVED_SHARED_SLOT) {
+        region_start(region, BUFFER_SHARED, address, RESERVED_SHARED_BYTES, 1);
+        region->written.has_gaps = false;
+    } else {
+        const SharedArray *array = &modules->shared_arrays[slot - FIRST_STATIC_SLOT];
+        region_start(region, BUFFER_SHARED, address, array->variable->size, 1);
+        region->facts.name = array->name;
+    }
+    region->facts.serial = (uint32_t)slot;
+    APPEND_POINTER(block->shared, block->shared_count, shared);
+    return region;
+}
+
+Region *warp_find_region(Warp *warp, uint64_t address)
+{
+    if (address - SHARED_WINDOW <= UINT32_MAX)
+        return find_shared(warp->block, (address - SHARED_WINDOW) >> SHARED_SLOT_BITS);
+    if (address < LOCAL_WINDOW || address >= GLOBAL_START)
+        return memory_find(warp->run->memory, address);
+    const uint64_t slot = (address - LOCAL_WINDOW) >> LOCAL_SLOT_BITS;
+    Frame *frame = warp->frame;
+    while (frame && frame->depth != slot / 2)
+        frame = frame->caller;
+    return !frame ? NULL : slot % 2 == REGISTER_LOCALS ? &frame->locals : &frame->parameters;
+}
+
+bool warp_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t count)
+{
+    SimEvent event = warp_event(warp, NULL, LANE_BIT(lane));
+    const Region *region = event.region = warp_find_region(warp, address);
+    if (!region || !region_holds(region, address, count))
+        return false;
+    event.offsets = &(uint64_t){address - region->address};
+    run_notify(ON_PEEK, &event);
+    memcpy(bytes, region->data + lane * region->lane_stride + (address - region->address), count);
+    return true;
+}
+
+SourcePlace frame_place(const Frame *frame, const Instruction *instruction)
+{
+    for (; !instruction->place.line && frame->caller; frame = frame->caller)
+        instruction = frame->call;
+    return instruction->place;
+}
+
+void warp_refuse(Warp *warp, const Instruction *instruction, const char *what)
+{
+    Run *run = warp->run;
+    if (run_in_order(run) && !run->is_over)
+        run->halt = (Halt){HALT_UNSUPPORTED, recording_add_name(run->recording, what),
+                           .place = frame_place(warp->frame, instruction)};
+    run->is_over = true;
+}
