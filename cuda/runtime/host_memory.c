@@ -54,7 +54,10 @@ void host_memory_grant_steps(void)
 static void open_page(Region *region, const Work *work, ucontext_t *context)
 {
     const bool steps = steps_left && faults.count < COUNT_OF(faults.opened);
-    host_access_allow(region, work->access.address, work->access.writes);
+    if (work->thread->function)
+        device_submit(&runtime.device, work);
+    if (!host_access_allow(region, work->access.address, work->access.writes))
+        return;
     if (steps && set_single_step(context, true)) {
         steps_left--;
         faults.opened[faults.count++] = work->access.address;

@@ -112,7 +112,7 @@ bool runtime_enter(const char *call)
 
 cudaError_t runtime_leave(cudaError_t error)
 {
-    last_error = error ? error : last_error;
+    last_error = error && error != cudaErrorNotReady ? error : last_error;
     runtime_unlock();
     return error;
 }
@@ -121,10 +121,11 @@ void runtime_submit(Work work)
 {
     work.thread = threads_self();
     work.call = runtime.call;
-    if (!work.stack && work.kind < WORK_HOST_FUNCTION)
+    if (!work.stack && work.kind <= WORK_HOST_FUNCTION)
         work.stack = stacks_record();
     host_memory_grant_steps();
     device_submit(&runtime.device, &work);
+    runtime.submitted_at = work.kind <= WORK_HOST_FUNCTION ? util_now() : runtime.submitted_at;
     runtime.device.halt.stack = work.stack;
     if (runtime.device.halt.kind)
         runtime_halt(runtime.device.halt);

@@ -53,6 +53,7 @@ typedef struct {
     Device device;
     Recording *recording;
     Gpu gpu;
+    double submitted_at;      /* when the latest work was done */
     const char *call;         /* the one that is being made */
     bool is_per_thread;       /* that call */
     cudaError_t sticky_error; /* the device's, once the host has waited */

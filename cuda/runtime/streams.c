@@ -108,11 +108,33 @@ STREAM_CALL(cudaStreamIsCapturing, ptsz,
             (cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus),
             ((void)stream, RESULT(pCaptureStatus, cudaStreamCaptureStatusNone)))
 
-/* A query always finds the work done, so it is a wait too. */
+/*
+ * As on a GPU, work is not done right after it was submitted. So a program that ignores the answer
+ * to a query has not waited, and one that asks again, or has let time pass, has.
+ */
+static bool seems_busy(Clock *work, bool *was_asked)
+{
+    const double moment = 0.01;
+    Clock *known = NULL;
+    clock_join(&known, work);
+    clock_join(&known, runtime.device.streams.revealed);
+    *was_asked = !*was_asked && known != runtime.device.streams.revealed &&
+                 util_now() < runtime.submitted_at + moment;
+    clock_free(&known);
+    return *was_asked;
+}
+
+static cudaError_t query_stream(cudaStream_t handle)
+{
+    Stream *stream = streams_find(handle);
+    return stream && seems_busy(stream->clock, &stream->was_asked)
+               ? cudaErrorNotReady
+               : submit(handle, (Work){WORK_MARK, .host_waits = true});
+}
+
 STREAM_CALL(cudaStreamSynchronize, ptsz, (cudaStream_t stream),
             submit(stream, (Work){WORK_MARK, .host_waits = true}))
-STREAM_CALL(cudaStreamQuery, ptsz, (cudaStream_t stream),
-            submit(stream, (Work){WORK_MARK, .host_waits = true}))
+STREAM_CALL(cudaStreamQuery, ptsz, (cudaStream_t stream), query_stream(stream))
 
 STREAM_CALL(cudaStreamWaitEvent, ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
             ((void)flags, check_event(event)
@@ -201,7 +223,9 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event)
 
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-    return cudaEventSynchronize(event);
+    return CALL(!check_event(event) && seems_busy(event->event.clock, &event->event.was_asked)
+                    ? cudaErrorNotReady
+                    : wait_for_event(event));
 }
 
 static cudaError_t destroy_event(cudaEvent_t event)

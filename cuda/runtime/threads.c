@@ -41,7 +41,7 @@ static void learn(uintptr_t key)
     if (runtime.device.host_functions_running)
         clock_join(&self->clock, clock);
     else if (clock)
-        device_submit(&runtime.device, &(Work){WORK_WAIT, self, .event = &(Event){clock}});
+        device_submit(&runtime.device, &(Work){WORK_WAIT, self, .event = &(Event){.clock = clock}});
     runtime_unlock();
 }
 

@@ -253,6 +253,7 @@ static Status show(const UserKernel *kernel, KernelFix *fix, const KernelSimulat
     fix->contents = simulation->file.evidence.contents;
     fix->fault = diagnosis_first_hazard(fix->diagnosis);
     fix->partly_written = partly_written(simulation);
+    fix->lacks_sync = session->state.simulated.lacks_sync && !fix->fault;
     fix->edited = kernel->source.text;
     fix->is_python = kernel->written.source.language != LANGUAGE_C && !kernel->code.is_ptx;
     fix->is_in_text =
@@ -260,7 +261,7 @@ static Status show(const UserKernel *kernel, KernelFix *fix, const KernelSimulat
         launch_difference(&written, &kernel->launch, WRITTEN_SETTINGS) == SETTING_COUNT;
     session->request = REQUEST_FULL_HEIGHT;
     SHOW(session, kernel_fix_write(&session->doc, fix), kernel_fix_json(fix));
-    return kernel_simulation_status(simulation);
+    return fix->lacks_sync ? STATUS_FOUND : kernel_simulation_status(simulation);
 }
 
 bool kernel_fix(Call *call, Status *status)

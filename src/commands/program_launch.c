@@ -94,6 +94,9 @@ void program_launch_adopt(Call *call, const Diagnosis *diagnosis, const Simulate
     const SourceLine definition = evidence_line(diagnosis->evidence, launch->recorded->definition);
     if (definition.file)
         keep_kernel(call, diagnosis->evidence->recording, launch, definition, request);
+    for (size_t i = 0; i < diagnosis->finding_count; i++)
+        session->state.simulated.lacks_sync |= diagnosis->findings[i].rule == RULE_MISSING_SYNC &&
+                                               diagnosis->findings[i].severity == SEVERITY_HAZARD;
     if (session->frontend.interactive && diagnosis_is_bad(diagnosis))
         output_line(session,
                     diagnosis->first_unsound

@@ -131,7 +131,10 @@ const char *buffer_size(const Buffer *buffer)
                     facts->kind == BUFFER_LOCAL ? "have" : "has");
     if (facts->pitch)
         text_format(&text, "%s of ", number_of(facts->size / facts->pitch, "row").s);
-    text_add(&text, buffer_amount(buffer, facts->pitch ? facts->row_bytes : facts->size));
+    text_add(&text,
+             buffer_amount(buffer, facts->pitch ? facts->row_bytes : facts->size - facts->start));
+    if (facts->start && !facts->pitch)
+        text_add(&text, " from where the argument points");
     if (buffer->allocated.file && buffer->has_name)
         text_format(&text, " (allocated at %s)", source_line_name(buffer->allocated));
     const char *size = intern(text.data);

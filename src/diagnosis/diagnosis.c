@@ -51,12 +51,16 @@ static void describe_stop(Diagnosis *diagnosis)
                                             evidence_kernel_name(evidence, recording->running),
                                             number_text(recording->blocks_done).s,
                                             number_of(recording->blocks, "block").s)
-                            : "the host's code was running";
+                        : recording->host_functions ? "a host function was running"
+                                                    : "the host's code was running";
     diagnosis->ending =
         intern_format("%s after %s, when %s",
                       evidence->timed_out ? "the time ran out" : "the program was stopped",
                       number_duration(evidence->seconds).s, where);
-    if (evidence->timed_out)
+    if (recording->host_functions && !recording->running)
+        diagnosis->ending_help = "cuwhy runs a host function within the call that adds it, so it "
+                                 "cannot wait for what follows that call";
+    else if (evidence->timed_out)
         diagnosis->ending_help = more_time(evidence, "input");
 }
 
@@ -203,10 +207,8 @@ void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *g
         if (!diagnosis->findings[i].is_undecided)
             continue;
         diagnosis->is_complete = false;
-        diagnosis->ending =
-            intern_format("%s, but cuwhy cannot tell whether the host waits for the GPU "
-                          "where it has to",
-                          diagnosis->ending);
+        diagnosis->ending = intern_format(
+            "%s, but cuwhy cannot tell whether it waits wherever it has to", diagnosis->ending);
     }
     add_notes(diagnosis);
 }

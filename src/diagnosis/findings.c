@@ -2,6 +2,7 @@
 #include "cuwhy/diagnosis/findings.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/diagnosis/polling.h"
 #include "cuwhy/model/rules.h"
 
 static const struct {
@@ -92,10 +93,16 @@ static bool follows_missing_sync(const Recording *recording, const Fault *fault)
          other < recording->faults + recording->fault_count &&
          kinds[fault->kind].rule == RULE_UNWRITTEN;
          other++)
-        if (other->kind == FAULT_MISSING_SYNC && !other->works[0].writes &&
-            is_same_buffer(&other->buffer, &fault->buffer))
+        if (other->kind == FAULT_MISSING_SYNC && other->cause != CAUSE_FLAG &&
+            !other->works[0].writes && is_same_buffer(&other->buffer, &fault->buffer))
             return true;
     return false;
+}
+
+static bool is_awaited_flag(const Evidence *evidence, const Fault *fault)
+{
+    return fault->cause == CAUSE_FLAG && fault->works[1].kind == WORK_HOST_ACCESS &&
+           polling_waits_at(evidence, fault->works[1].stack, fault->works[0].stack);
 }
 
 static const LaunchFacts *facts_of(const Recording *recording, uint32_t launch)
@@ -162,7 +169,7 @@ RunFinding *findings_of(const Evidence *evidence, size_t *count)
     for (const Fault *fault = recording->faults; fault < recording->faults + recording->fault_count;
          fault++) {
         if (is_needless(recording, fault) || is_told_before(recording, fault) ||
-            follows_missing_sync(recording, fault))
+            follows_missing_sync(recording, fault) || is_awaited_flag(evidence, fault))
             continue;
         RunFinding finding = finding_of(evidence, fault);
         for (size_t i = 0; i < *count && !finding.is_repeat; i++) {

@@ -15,8 +15,8 @@ typedef struct {
 static void name_stream(const Wording *wording, Side *side, bool has_several_threads)
 {
     const StreamFacts *stream = &side->facts->stream;
-    const SourceLine created = evidence_stack_line(wording->evidence, stream->created);
-    const char *variable = variables_stream(created);
+    SourceLine created;
+    const char *variable = variables_stream(wording->evidence, stream->created, &created);
     if (stream->kind == STREAM_LEGACY) {
         side->stream = "the default stream";
         side->handle = "0";
@@ -51,7 +51,9 @@ static Side side_of(const Wording *wording, int which)
                 : "a kernel";
     if (facts->kind == WORK_HOST_ACCESS)
         side.name = "the host";
-    if (facts->kind == WORK_HOST_ACCESS && !facts->writes)
+    if (facts->kind == WORK_HOST_FUNCTION)
+        side.name = "the host function";
+    if ((facts->kind == WORK_HOST_ACCESS || facts->kind == WORK_HOST_FUNCTION) && !facts->writes)
         side.verb = "uses";
     if (facts->kind == WORK_ALLOCATE || facts->kind == WORK_FREE)
         side.verb = facts->kind == WORK_FREE ? "frees" : "allocates";
@@ -61,8 +63,10 @@ static Side side_of(const Wording *wording, int which)
 
 static void explain_host(const Wording *wording, const Side *first, const Side *second)
 {
-    wording_remark(wording, REMARK_CAUSE, "%s returns before the GPU has done its work, and %s",
-                   first->facts->kind == WORK_LAUNCH ? "a launch" : first->name,
+    wording_remark(wording, REMARK_CAUSE, "%s returns before its work is done, and %s",
+                   first->facts->kind == WORK_LAUNCH          ? "a launch"
+                   : first->facts->kind == WORK_HOST_FUNCTION ? "the call that adds a host function"
+                                                              : first->name,
                    second->facts->kind == WORK_FREE
                        ? "memory from cudaMallocAsync is freed without waiting"
                        : "nothing since then has waited for it");
@@ -78,6 +82,8 @@ static void explain_streams(const Wording *wording, const Side *first, const Sid
     const uint32_t kinds[] = {first->facts->stream.kind, second->facts->stream.kind};
     const bool is_non_blocking = (kinds[0] == STREAM_LEGACY || kinds[1] == STREAM_LEGACY);
     const bool are_alike = strcmp(first->stream, second->stream) == 0;
+    const bool is_one_call =
+        first->line.file == second->line.file && first->line.line == second->line.line;
     wording_remark(wording, REMARK_CAUSE, "%s is in %s and %s in %s, and %s", first->name,
                    first->stream, second->name, are_alike ? "another one" : second->stream,
                    is_non_blocking
@@ -87,8 +93,8 @@ static void explain_streams(const Wording *wording, const Side *first, const Sid
         wording, REMARK_HELP,
         "%scall cudaEventRecord(event, %s) after %s%s, and cudaStreamWaitEvent(%s, event) "
         "before this line; or use one stream for both",
-        are_alike ? "if each stream should have a part of its own, check the offsets; otherwise "
-                  : "",
+        is_one_call ? "if each stream should have a part of its own, check the offsets; otherwise "
+                    : "",
         first->handle && !are_alike ? first->handle : "that stream", first->name, first->at,
         second->handle && !are_alike ? second->handle : "this stream");
 }
@@ -119,6 +125,18 @@ static bool may_signal_unseen(const Evidence *evidence)
     return false;
 }
 
+/* What may order the two after all, or NULL. */
+static const char *doubt_about(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    if (fault->cause == CAUSE_FLAG)
+        return fault->works[1].has_stream ? "the flag or the lock that they share"
+                                          : "a flag that the kernel sets";
+    return fault->was_revealed && may_signal_unseen(wording->evidence)
+               ? "an atomic or a flag of the host's"
+               : NULL;
+}
+
 void describe_missing_sync(const Wording *wording)
 {
     const WorkFacts *works = wording->fault->works;
@@ -144,11 +162,11 @@ void describe_missing_sync(const Wording *wording)
     (!works[1].has_stream ? explain_host
      : is_between_threads ? explain_threads
                           : explain_streams)(wording, &first, &second);
-    finding->is_undecided = wording->fault->was_revealed && may_signal_unseen(wording->evidence);
-    if (finding->is_undecided) {
+    const char *doubt = doubt_about(wording);
+    finding->is_undecided = doubt != NULL;
+    if (doubt) {
         finding->severity = SEVERITY_ADVICE;
-        wording_say(wording, "unless an atomic or a flag of the host's orders them, %s",
-                    finding->message);
+        wording_say(wording, "unless %s orders them, %s", doubt, finding->message);
     }
 }
 

@@ -38,14 +38,15 @@ static void remark_race_cause(const Wording *wording)
     } else if (fault->cause == CAUSE_NO_FENCE) {
         cause = "an atomic or a flag announces the data, but no fence makes the data visible first";
         help = "call __threadfence() after the data's last access and before the atomic or the "
-               "flag; __threadfence_block() holds only within a block";
+               "flag, and also __syncthreads() if other threads touch the data; "
+               "__threadfence_block() holds only within a block";
     } else if (fault->cause == CAUSE_NO_READERS_FENCE) {
         cause = "the thread has seen the flag or taken the lock, but with no fence after that it "
                 "may still read an older value";
         help = "call __threadfence() after the atomic or the flag, and before this line";
     } else if (fault->cause == CAUSE_BLOCK_SCOPE) {
         cause = "an atomic for one block, such as atomicAdd_block, does not hold between blocks";
-        help = "use the atomic without _block";
+        help = "use the atomic without _block, or with thread_scope_device";
     } else if (fault->first.access == ACCESS_ATOMIC || fault->other.access == ACCESS_ATOMIC) {
         cause = "an atomic is safe only against other atomics";
         help = same_block

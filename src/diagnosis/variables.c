@@ -104,6 +104,20 @@ static Span allocating_call(const char *line)
     return call;
 }
 
+/* A helper hands what it made back by its result, or through a parameter. */
+static const char *callers_name(const Evidence *evidence, StackId stack, bool is_result,
+                                SourceLine *where)
+{
+    const SourceLine caller = evidence_line(evidence, evidence->stacks[stack].frames[1]);
+    const char *line = source_line_start(caller);
+    *where = caller.file ? caller : *where;
+    if (!is_result)
+        return after_ampersand(line, line_span(line));
+    return find_only(line, line_span(line), ";").end
+               ? last_name(line, (Span){0, find_only(line, line_span(line), "=").start})
+               : NULL;
+}
+
 const char *variables_allocated(const Evidence *evidence, StackId stack, SourceLine *where)
 {
     *where = evidence_stack_line(evidence, stack);
@@ -118,23 +132,21 @@ const char *variables_allocated(const Evidence *evidence, StackId stack, SourceL
         return last_name(line, target);
     if (name && !is_returned(*where, name))
         return name;
-    /* A helper that allocates hands the pointer back by its result, or through a parameter. */
-    const SourceLine caller = evidence_line(evidence, evidence->stacks[stack].frames[1]);
-    *where = caller.file ? caller : *where;
-    line = source_line_start(caller);
-    return name ? last_name(line, (Span){0, find_only(line, line_span(line), "=").start})
-                : after_ampersand(line, line_span(line));
+    return callers_name(evidence, stack, name != NULL, where);
 }
 
-const char *variables_stream(SourceLine created)
+const char *variables_stream(const Evidence *evidence, StackId stack, SourceLine *where)
 {
-    const char *line = source_line_start(created);
+    *where = evidence_stack_line(evidence, stack);
+    const char *line = source_line_start(*where);
     const char *name =
         find_only(line, line_span(line),
                   "cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority")
                 .end
             ? after_ampersand(line, line_span(line))
             : NULL;
+    if (name && is_returned(*where, name))
+        name = callers_name(evidence, stack, true, where);
     /* An index would have another value elsewhere. */
     const char *index = name ? strchr(name, '[') : NULL;
     return index && !isdigit((unsigned char)index[1]) ? NULL : name;

@@ -76,13 +76,14 @@ void kernel_fix_write(Doc *doc, const KernelFix *fix)
     const bool is_whole = fix->diagnosis->is_complete;
     check_write_title(
         doc,
-        fix->fault ? STYLE_BAD
-        : is_whole ? STYLE_GOOD
-                   : STYLE_WARN,
-        fix->fault   ? (is_changed ? "THE KERNEL HAS TO CHANGE TOO" : "THE FAULT IS IN THE KERNEL")
-        : is_changed ? (is_whole ? "FIXED" : "FIXED, AS FAR AS IT RAN")
-        : is_whole   ? (fix->partly_written ? "NO FAULT FOUND" : "NOTHING TO FIX")
-                     : "NO FAULT FOUND SO FAR",
+        fix->fault || fix->lacks_sync ? STYLE_BAD
+        : is_whole                    ? STYLE_GOOD
+                                      : STYLE_WARN,
+        fix->fault ? (is_changed ? "THE KERNEL HAS TO CHANGE TOO" : "THE FAULT IS IN THE KERNEL")
+        : fix->lacks_sync ? "THE MISSING-SYNC IS IN THE HOST'S CODE"
+        : is_changed      ? (is_whole ? "FIXED" : "FIXED, AS FAR AS IT RAN")
+        : is_whole        ? (fix->partly_written ? "NO FAULT FOUND" : "NOTHING TO FIX")
+                          : "NO FAULT FOUND SO FAR",
         fix->diagnosis->gpu);
     proposal_write_settings(doc, is_changed ? "was" : "launch", STYLE_PLAIN, fix->before,
                             fix->before->given & OWN_SETTINGS);

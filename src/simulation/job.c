@@ -210,6 +210,8 @@ static RunRequest request_for(const JobOrder *order)
                           .has_guesses = job->guess_count > 0,
                           .vary_inputs = own.passed && !job->guess_count ? NULL : vary_inputs,
                           .resident_limit = order->resident_limit};
+    /* What an atomic returns depends on the blocks before, and it is to be what the program got. */
+    request.keeps_order = own.passed && strstr(order->ptx, "atom.");
     for (uint32_t i = 0; i < job->number_count; i++)
         numbers_add(&request.numbers, job->numbers[i]);
     for (uint32_t i = 0; i < job->buffer_count; i++)

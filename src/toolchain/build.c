@@ -99,8 +99,12 @@ void build_start_command(const Build *build, StringList *words)
     /* gcc would resolve the path of each system header, and the cache would observe every step. */
     if (build->toolkit->uses_gcc && !build->flags->may_choose_compiler)
         string_list_add(words, "-Xcompiler=-fno-canonical-system-headers");
-    for (size_t i = 0; i < build->flags->words.count; i++)
+    for (size_t i = 0; i < build->flags->words.count; i++) {
+        /* The stand-in runtime follows OpenMP's calls, so it has to be linked first. */
+        if (strcmp(build->flags->words.items[i], "-lgomp") == 0)
+            string_list_add(words, "-lcudart");
         string_list_add(words, "%s", build->flags->words.items[i]);
+    }
 }
 
 static bool compile(Building *building, Arch arch)

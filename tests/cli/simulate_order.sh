@@ -63,7 +63,7 @@ int main(int, char **words) {
     return data[0] + data[63] != 4;
 }
 END
-    local flags='nvcc=-Xcompiler -fopenmp --default-stream per-thread'
+    local flags='nvcc=-Xcompiler -fopenmp -lgomp --default-stream per-thread'
     simulate a.cu "$flags" -- waits
     status_is 0
     simulate a.cu "$flags" -- forgets
@@ -72,6 +72,38 @@ END
     simulate a.cu "$flags" -- atomic
     status_is 3
     has INCOMPLETE "unless an atomic or a flag of the host's orders them"
+}
+
+test_a_flag_that_may_order_nothing_is_no_all_clear() {
+    needs_nvcc
+    program 'data[1 + threadIdx.x] = blockDim.x; __threadfence(); atomicAdd(data, 1);' \
+        'cudaStream_t one, two; cudaStreamCreate(&one); cudaStreamCreate(&two);
+        work<<<1, 8, 0, one>>>(data); work<<<1, 9, 0, two>>>(data); cudaDeviceSynchronize();' >a.cu
+    simulate a.cu
+    status_is 3
+    has 'unless the flag or the lock that they share orders them'
+    program '*(volatile int *)data = 3;' \
+        'cudaMallocManaged(&data, 4); *data = 0;
+        do {
+            work<<<1, 1>>>(data);
+        } while (*data < 3);' >a.cu
+    simulate a.cu
+    status_is 3
+    has 'unless a flag that the kernel sets orders them'
+}
+
+test_a_host_function_that_waits_is_named() {
+    needs_nvcc
+    program '' 'cudaLaunchHostFunc(0, [](void *) { pause(); }, NULL);' | sed '1i #include <unistd.h>' >a.cu
+    simulate a.cu timeout=0.5
+    status_is 3
+    has 'when a host function was running'
+}
+
+test_fix_does_not_pass_a_program_that_has_to_wait() {
+    needs_nvcc
+    script --gpu=h200 "simulate $PROGRAMS/ordering/managed-a.bad.cu" fix
+    has "THE MISSING-SYNC IS IN THE HOST'S CODE"
 }
 
 test_the_number_of_cores_changes_nothing() {

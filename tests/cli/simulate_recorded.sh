@@ -62,6 +62,20 @@ test_the_launch_that_went_wrong_is_the_recorded_one() {
     count_is 3 'data[81]'
 }
 
+test_an_atomic_returns_what_it_did_in_the_program() {
+    needs_nvcc
+    program 'data[1 + atomicAdd(data, 1)] = 1;' 'work<<<64, 1>>>(data);' >a.cu
+    script --gpu=t4 'simulate a.cu' 'thread 63 0'
+    has 'writes data[64], which is out of bounds'
+}
+
+test_lengths_count_from_where_an_argument_points() {
+    needs_nvcc
+    program 'data[threadIdx.x] = 1;' 'work<<<1, 32>>>(data + 40);' >a.cu
+    script --gpu=t4 'simulate a.cu' fix
+    has 'data[24]; data has 24 ints from where the argument points'
+}
+
 test_a_run_that_cannot_end_says_so_early() {
     needs_nvcc
     program 'data[((size_t)blockIdx.x * 32 + threadIdx.x) * 64] = 1;' \

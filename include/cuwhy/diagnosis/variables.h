@@ -22,7 +22,7 @@ typedef struct {
  * one. */
 ArrayDeclaration variables_array(SourceLine use, const char *name);
 
-/* The variable in which this line creates a stream, or NULL. */
-const char *variables_stream(SourceLine created);
+/* As variables_allocated(), for a stream. */
+const char *variables_stream(const Evidence *evidence, StackId stack, SourceLine *where);
 
 #endif

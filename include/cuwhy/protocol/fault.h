@@ -120,6 +120,7 @@ typedef enum {
     CAUSE_NO_FENCE,
     CAUSE_NO_READERS_FENCE,
     CAUSE_BLOCK_SCOPE,
+    CAUSE_FLAG,         /* only a flag can order the two pieces of work */
     CAUSE_WARP_MASK,    /* the mask */
     CAUSE_NOT_RESIDENT, /* the blocks that fit on the GPU */
     CAUSE_NOT_COOPERATIVE,

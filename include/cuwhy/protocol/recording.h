@@ -143,6 +143,7 @@ typedef struct {
     Halt halt;
     _Atomic uint64_t launches_made, unlisted_launches, kernel_nanoseconds;
     _Atomic uint32_t has_started, used_timers, asked_about_gpu;
+    _Atomic uint32_t host_functions; /* that are running */
     /* Bytes of saved contents: those in use, those that stay, and all that were ever saved. */
     _Atomic uint64_t saved_used, saved_kept, saved_in_all;
     _Atomic uint32_t saved_buffer_count;

@@ -18,6 +18,7 @@ typedef struct {
     bool changes_constant;        /* of the kernel */
     const char *file, *text, *edited;
     bool is_python;
+    bool lacks_sync; /* the program around the launch does */
     bool is_literal; /* the grid is given as plain numbers */
     bool is_in_text; /* the edited text has that launch */
 } KernelFix;

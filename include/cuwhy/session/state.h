@@ -62,7 +62,8 @@ typedef struct {
     int64_t width;      /* of that map's rows, or 0 */
     uint64_t implied;   /* a bit for each buffer that is as long as the grid's division implies */
     bool uses_passed;
-    int64_t since; /* only a let with a higher serial overrides what was passed */
+    int64_t since;   /* only a let with a higher serial overrides what was passed */
+    bool lacks_sync; /* its program does, which no launch repairs */
 } SimulatedKernel;
 
 /* The most that fit into a set of 32 bits. */

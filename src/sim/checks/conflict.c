@@ -145,10 +145,10 @@ bool conflict_judge(const SimEvent *event, const Cell *cell, Record record)
     if (both_store && !own->is_update && !other->is_update && stores_same_value(event, cell))
         return true;
     report(event, cell->lane, record,
-           both_signal                          ? CAUSE_BLOCK_SCOPE
-           : ordering != UNORDERED              ? CAUSE_NO_READERS_FENCE
-           : is_announced                       ? CAUSE_NO_FENCE
-           : own->is_update && other->is_update ? CAUSE_UPDATE
-                                                : CAUSE_UNKNOWN);
+           both_signal                                          ? CAUSE_BLOCK_SCOPE
+           : ordering != UNORDERED                              ? CAUSE_NO_READERS_FENCE
+           : is_announced && !own->is_async && !other->is_async ? CAUSE_NO_FENCE
+           : own->is_update && other->is_update                 ? CAUSE_UPDATE
+                                                                : CAUSE_UNKNOWN);
     return false;
 }

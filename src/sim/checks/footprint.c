@@ -145,6 +145,17 @@ ChunkState footprint_before(const Region *region, uint64_t chunk)
     return own && own->backed_up == STEP_DONE ? own->backup : present_state(region, chunk);
 }
 
+bool footprint_has_changed(const Region *region)
+{
+    for (const Chunk *chunk = region->footprint->latest; chunk; chunk = chunk->earlier)
+        if (chunk->backed_up == STEP_DONE &&
+            (!chunk->backup.data ||
+             memcmp(chunk->backup.data, region->data + chunk->number * CHUNK_BYTES,
+                    chunk_bytes(region, chunk->number)) != 0))
+            return true;
+    return false;
+}
+
 static uint64_t *add_bits(SimWorker *worker, const Region *region, Chunk *chunk, BitsId id)
 {
     uint64_t *other = NULL;

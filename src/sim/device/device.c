@@ -37,13 +37,32 @@ static void call_host_function(Device *device, const Work *work)
     work->thread->clock = NULL;
     clock_join(&work->thread->clock, work->stream->clock);
     clock_join(&device->streams.revealed, work->stream->clock);
-    device->host_functions_running++;
+    work->thread->function = work;
+    device->setup.recording->host_functions = ++device->host_functions_running;
+    memory_each(&device->memory, uses_list_for_host, device);
     host_access_protect(device);
     work->host.function(work->host.context);
-    device->host_functions_running--;
+    device->setup.recording->host_functions = --device->host_functions_running;
+    work->thread->function = NULL;
     streams_enqueue(&device->streams, work->stream, work->thread, NULL);
     clock_free(&work->thread->clock);
     work->thread->clock = own;
+}
+
+/* What a host function touches is its stream's use, which later work has to come after. */
+static void access_from_host(Device *device, const Work *work)
+{
+    Region *region = host_access_region(device, work->access.address);
+    const Work *const parts[] = {work, work->thread->function};
+    for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++) {
+        Stream *stream = parts[i]->stream;
+        if (stream) {
+            clock_join(&stream->clock, work->thread->clock);
+            clock_join(&work->thread->clock, stream->clock);
+        }
+        use_range(device, parts[i], region, work->access.address - region->address,
+                  work->access.bytes, work->access.writes);
+    }
 }
 
 static void perform(Device *device, const Work *work)
@@ -62,12 +81,9 @@ static void perform(Device *device, const Work *work)
         if (work->kind == WORK_FREE)
             free_region(device, work->region);
         break;
-    case WORK_HOST_ACCESS: {
-        Region *region = host_access_region(device, work->access.address);
-        use_range(device, work, region, work->access.address - region->address, work->access.bytes,
-                  work->access.writes);
+    case WORK_HOST_ACCESS:
+        access_from_host(device, work);
         break;
-    }
     case WORK_HOST_FUNCTION:
         if (work->stream)
             call_host_function(device, work);

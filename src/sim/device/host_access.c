@@ -1,5 +1,6 @@
 /* Protects the pages of work that the host has not waited for: against writes if the work reads
- * them, and against reads too if it writes them. */
+ * them, and against reads too if it writes them. For a host function all pages start closed, so
+ * that its first read and its first write of each are seen. */
 #include "cuwhy/sim/device/host_access.h"
 
 #include "cuwhy/sim/device/uses.h"
@@ -23,7 +24,7 @@ static void restrict_pages(const Region *region, const Use *use, uint64_t start,
         const uint64_t from = region->address + run->word * WORD_BYTES;
         const uint64_t to = from + run->count * WORD_BYTES;
         for (uint64_t at = from > start ? (from - start) / page : 0;
-             at < count && start + at * page < to; at++)
+             (run->read | run->written) && at < count && start + at * page < to; at++)
             region->uses.page_access[at] &= run->written ? PROT_NONE : PROT_READ;
     }
 }
@@ -43,7 +44,9 @@ static void protect(Device *device, Region *region)
     for (size_t i = 0; i < uses->count; i++)
         if (is_pending(device, &uses->items[i]))
             restrict_pages(region, &uses->items[i], start, count);
-    for (size_t first = 0, last; first < count; first = last) {
+    if (device->host_functions_running)
+        mprotect(pointer_at(start), count * page, PROT_NONE);
+    for (size_t first = 0, last; first < count && !device->host_functions_running; first = last) {
         for (last = first + 1; last < count && uses->page_access[last] == uses->page_access[first];)
             last++;
         if (region->is_protected || uses->page_access[first] != (PROT_READ | PROT_WRITE))
@@ -61,7 +64,7 @@ void host_access_protect(Device *device)
     for (size_t i = 0; i < device->host_region_count; i++) {
         Region *region = device->host_regions[i];
         Uses *uses = &region->uses;
-        size_t pending = 0;
+        size_t pending = device->host_functions_running ? SIZE_MAX / 2 : 0;
         for (size_t k = 0; k < uses->count; k++)
             pending += is_pending(device, &uses->items[k]);
         if (pending && !uses->system_calls && pending != uses->guarded && handles_faults &&
@@ -70,7 +73,7 @@ void host_access_protect(Device *device)
         else if (pending != uses->guarded)
             region_unprotect(region);
         uses->guarded = region->is_protected ? pending : 0;
-        uses->is_listed = pending || device->host_functions_running;
+        uses->is_listed = pending > 0;
         if (uses->is_listed)
             device->host_regions[kept++] = region;
     }
@@ -117,11 +120,13 @@ static int wanted_access(const Region *region, uint64_t address)
                : -1;
 }
 
-void host_access_allow(const Region *region, uint64_t address, bool writes)
+bool host_access_allow(const Region *region, uint64_t address, bool writes)
 {
     const int wanted = wanted_access(region, address);
+    const int needed = PROT_READ | (writes ? PROT_WRITE : 0);
     if (wanted >= 0)
-        set_page(address, wanted | PROT_READ | (writes ? PROT_WRITE : 0));
+        set_page(address, needed);
+    return wanted >= 0 && (wanted & needed) != needed;
 }
 
 void host_access_restore(Device *device, uint64_t address)

@@ -13,11 +13,11 @@ static void use_free(Use *use)
     clock_free(&use->clock);
 }
 
-const Use *uses_find_conflict(const Region *region, const Use *use, const Clock *clock,
-                              ByteOverlap *overlap)
+Use *uses_find_conflict(const Region *region, const Use *use, const Clock *clock,
+                        ByteOverlap *overlap)
 {
     for (size_t i = region->uses.count; i-- > 0;) {
-        const Use *old = &region->uses.items[i];
+        Use *old = &region->uses.items[i];
         if (!byte_runs_meet(&old->bytes, &use->bytes) || use_is_before(old, clock))
             continue;
         *overlap = byte_runs_compare(&old->bytes, &use->bytes);
@@ -32,18 +32,19 @@ static bool is_same_mistake(const Fault *old, const Fault *new)
     const StackId stacks[] = {new->works[0].stack, new->works[1].stack};
     const bool same_sides =
         (old->works[1].kind == WORK_HOST_ACCESS) == (new->works[1].kind == WORK_HOST_ACCESS);
-    return old->kind == new->kind &&
-           ((old->buffer.serial == new->buffer.serial &&
+    return old->kind == new->kind && old->cause == new->cause &&
+           ((new->cause != CAUSE_FLAG && old->buffer.serial == new->buffer.serial &&
              old->buffer.allocated == new->buffer.allocated &&same_sides) ||
             (old->works[0].stack == stacks[0] && old->works[1].stack == stacks[1]) ||
             (old->works[0].stack == stacks[1] && old->works[1].stack == stacks[0]));
 }
 
 static void report(Device *device, const Region *region, const Use *const uses[2],
-                   const ByteOverlap *overlap)
+                   const ByteOverlap *overlap, Cause cause)
 {
     Recording *recording = device->setup.recording;
     Fault fault = {FAULT_MISSING_SYNC,
+                   cause,
                    .launch = uses[1]->launch ? uses[1]->launch : uses[0]->launch,
                    .stack = uses[1]->facts.stack,
                    .buffer = region->facts,
@@ -63,11 +64,11 @@ static void report(Device *device, const Region *region, const Use *const uses[2
 }
 
 /* A kernel can hand its results over while it runs, with a fence and a flag. */
-static bool is_handed_over(const Use *old, const Use *use)
+static bool may_be_handed_over(const Use *old, const Use *use, const ByteOverlap *overlap)
 {
     const Footprints *flags = use->footprints;
     if (use->facts.kind == WORK_HOST_ACCESS)
-        return old->signalled_host;
+        return old->signalled_host && (old->fenced || overlap->is_signal);
     for (size_t i = 0; old->fenced && flags && i < flags->count; i++) {
         const Uses *others = &flags->items[i]->region->uses;
         for (const Use *other = others->items; other && other < others->items + others->count;
@@ -79,19 +80,41 @@ static bool is_handed_over(const Use *old, const Use *use)
     return false;
 }
 
-static void check(Device *device, const Work *work, const Region *region, const Use *use)
+static void forget_signals(ByteRuns *runs)
+{
+    for (ByteRun *run = runs->items; run < runs->items + runs->count; run++)
+        *run = (ByteRun){run->word, run->count, run->read & ~run->signal,
+                         run->written & ~run->signal, 0};
+}
+
+/* Several streams may set one flag. Whole arrays are equal only by the luck of a test's data. */
+static bool only_repeats(const Region *region, const Use *use)
+{
+    const ByteCounts counts = byte_runs_count(&use->bytes);
+    return use->footprints && !counts.read && counts.written <= sizeof(uint64_t) &&
+           !footprint_has_changed(region);
+}
+
+static void check(Device *device, const Work *work, Region *region, const Use *use)
 {
     Clock **clock = work->stream ? &work->stream->clock : &work->thread->clock;
     ByteOverlap overlap;
-    for (const Use *old; (old = uses_find_conflict(region, use, *clock, &overlap)) != NULL;) {
-        if (!is_handed_over(old, use))
-            report(device, region, (const Use *const[]){old, use}, &overlap);
-        if (work->stream)
+    for (Use *old; (old = uses_find_conflict(region, use, *clock, &overlap)) != NULL &&
+                   !only_repeats(region, use);) {
+        const bool has_flag = may_be_handed_over(old, use, &overlap);
+        report(device, region, (const Use *const[]){old, use}, &overlap,
+               has_flag ? CAUSE_FLAG : CAUSE_UNKNOWN);
+        /* With no fence, a flag tells nothing of the other bytes. */
+        if (has_flag && !old->fenced) {
+            forget_signals(&old->bytes);
+            region->uses.guarded = SIZE_MAX;
+        } else if (work->stream) {
             streams_enqueue(&device->streams, work->stream, work->thread, old->clock);
-        else if (device->host_functions_running)
+        } else if (device->host_functions_running) {
             clock_join(clock, old->clock);
-        else
+        } else {
             streams_wait(&device->streams, work->thread, old->clock);
+        }
     }
 }
 
@@ -104,6 +127,14 @@ static bool is_known_to_all(const Device *device, const Use *use)
     return !device->host_functions_running;
 }
 
+static void absorb(Use *use, Use *other)
+{
+    const ByteRuns both = byte_runs_union(&use->bytes, &other->bytes);
+    byte_runs_free(&use->bytes);
+    use->bytes = both;
+    use_free(other);
+}
+
 /* Makes room. The later of the two passes for the earlier, which can hide a fault but adds none. */
 static void join_oldest(Uses *uses)
 {
@@ -112,21 +143,37 @@ static void join_oldest(Uses *uses)
             if (next->facts.stream.number != first->facts.stream.number ||
                 next->facts.stack != first->facts.stack)
                 continue;
-            const ByteRuns both = byte_runs_union(&first->bytes, &next->bytes);
-            byte_runs_free(&first->bytes);
-            first->bytes = both;
-            use_free(next);
+            absorb(first, next);
             memmove(next, next + 1, (size_t)(uses->items + --uses->count - next) * sizeof *next);
             return;
         }
     }
 }
 
-static void keep(Device *device, Region *region, const Use *use)
+void uses_list_for_host(Region *region, void *context)
+{
+    Device *device = context;
+    if (region_is_hosts_too(region) && !region->uses.is_listed) {
+        region->uses.is_listed = true;
+        APPEND_POINTER(device->host_regions, device->host_region_count, region);
+    }
+}
+
+static void keep(Device *device, Region *region, Use *use)
 {
     enum { USUAL_LIMIT = 1024 };
     Uses *uses = &region->uses;
     size_t kept = 0;
+    Use *last = uses->count ? &uses->items[uses->count - 1] : NULL;
+    /* The accesses of a host function come one by one. */
+    if (last && use->facts.kind == WORK_HOST_FUNCTION && last->facts.kind == WORK_HOST_FUNCTION &&
+        last->clock == use->clock) {
+        if (last->bytes.count < USUAL_LIMIT)
+            absorb(last, use);
+        else
+            use_free(use);
+        return;
+    }
     for (size_t i = 0; i < uses->count; i++) {
         Use *old = &uses->items[i];
         if (is_known_to_all(device, old) ||
@@ -140,10 +187,7 @@ static void keep(Device *device, Region *region, const Use *use)
     if (kept >= USUAL_LIMIT)
         join_oldest(uses);
     APPEND(uses->items, uses->count, *use);
-    if (region_is_hosts_too(region) && !uses->is_listed) {
-        uses->is_listed = true;
-        APPEND_POINTER(device->host_regions, device->host_region_count, region);
-    }
+    uses_list_for_host(region, device);
 }
 
 void uses_add(Device *device, const Work *work, Region *region, Use use)

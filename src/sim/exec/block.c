@@ -271,14 +271,6 @@ void block_run(Block *block)
 void block_free(Block *block)
 {
     run_notify(ON_BLOCK_FREE, &(SimEvent){block->run, block->worker, .block = block});
-    for (Warp *warp = block->warps; warp < block->warps + block->run->warp_count; warp++) {
-        for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-            for (Frame *frame = path->frame, *caller; frame; frame = caller) {
-                caller = frame->caller;
-                frame_leave(block->worker, frame, path->lanes);
-            }
-        }
-    }
     for (size_t i = 0; i < block->shared_count; i++) {
         region_release(&block->shared[i]->region);
         free(block->shared[i]);

@@ -26,7 +26,8 @@ static bool give_turn(Block *block)
     if (block->live_warps)
         return true;
     atomic_store_explicit(&run->recording->blocks_done, ++run->blocks_done, memory_order_relaxed);
-    if (run->request.only_block && block->position == 0)
+    if (run->request.only_block &&
+        memcmp(run->request.only_block, block->index, sizeof block->index) == 0)
         run->is_over = true;
     worker_end_block(block);
     return false;

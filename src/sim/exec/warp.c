@@ -43,9 +43,11 @@ void warp_use(Warp *warp, const Instruction *instruction, const Register *value,
     run_notify(ON_UNDEFINED_USE, &event);
 }
 
-static Frame *new_frame(const Function *function)
+static Frame *new_frame(SimWorker *worker, const Function *function)
 {
     Frame *frame = util_zeroed(1, sizeof *frame);
+    frame->older = worker->frames;
+    worker->frames = frame;
     frame->function = function;
     frame->registers = util_aligned(function->register_count, sizeof(Register), _Alignof(Register));
     region_start(&frame->locals, BUFFER_LOCAL, 0, function->local_bytes, LANE_COUNT);
@@ -66,7 +68,7 @@ Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
                   const Instruction *call, LaneMask lanes)
 {
     Frame **spare = &worker->spare_frames[function->number];
-    Frame *frame = *spare ? *spare : new_frame(function);
+    Frame *frame = *spare ? *spare : new_frame(worker, function);
     *spare = frame->caller;
     frame->caller = caller;
     frame->call = call;
@@ -93,7 +95,7 @@ void frame_leave(SimWorker *worker, Frame *frame, LaneMask lanes)
 void frames_free(Frame *frame)
 {
     for (Frame *next; frame; frame = next) {
-        next = frame->caller;
+        next = frame->older;
         region_release(&frame->locals);
         region_release(&frame->parameters);
         free(frame->registers);

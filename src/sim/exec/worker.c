@@ -28,6 +28,8 @@ static unsigned list_first_blocks(const RunRequest *request, uint64_t first[CORN
 {
     const uint32_t *only = request->only_block;
     unsigned count = 0;
+    if (request->keeps_order)
+        return 0;
     if (only) {
         first[0] = ((uint64_t)only[2] * request->grid[1] + only[1]) * request->grid[0] + only[0];
         return 1;
@@ -72,8 +74,7 @@ void worker_close(SimWorker *worker)
     if (worker->spare_block)
         block_free(worker->spare_block);
     run_notify(ON_WORKER_END, &(SimEvent){worker->run, .worker = worker});
-    for (size_t i = 0; i < worker->run->request.modules->function_count; i++)
-        frames_free(worker->spare_frames[i]);
+    frames_free(worker->frames);
     free((void *)worker->spare_frames);
     free(worker->temporaries);
 }

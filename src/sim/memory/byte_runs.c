@@ -172,6 +172,7 @@ ByteOverlap byte_runs_compare(const ByteRuns *first, const ByteRuns *second)
         const int bit = __builtin_ctzll(clash);
         overlap.conflicts = true;
         overlap.offset = walk.word * WORD_BYTES + (uint64_t)bit;
+        overlap.is_signal = a->signal >> bit & 1;
         overlap.writes[0] = a->written >> bit & 1;
         overlap.writes[1] = b->written >> bit & 1;
     }

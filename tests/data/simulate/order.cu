@@ -55,12 +55,10 @@ __global__ void publishes(int *data, int *flag)
     atomicExch_system(flag, 1);
 }
 
-__global__ void takes_over(int *data, int *flag)
+__global__ void announces(int *data, volatile int *flag)
 {
-    while (!atomicAdd(flag, 0))
-        continue;
-    __threadfence();
-    *data += 1;
+    *data = 7;
+    *flag = 1;
 }
 
 __global__ void prints(void)
@@ -92,6 +90,11 @@ static void show(const char *name, const int *data)
     printf("%s %d\n", name, first);
 }
 
+static void increments(void *data)
+{
+    ++*(int *)data;
+}
+
 static void sound_streams(void)
 {
     int *data = on_device();
@@ -104,10 +107,9 @@ static void sound_streams(void)
     add_to<<<1, N, 0, one>>>(data, data + N);
     add_to<<<1, N, 0, two>>>(data, data + 2 * N);
     show("readers", data + N);
-    data = on_device();
-    publishes<<<1, 1, 0, one>>>(data, data + 1);
-    takes_over<<<1, 1, 0, two>>>(data, data + 1);
-    show("handed over", data);
+    fill<<<1, 1, 0, one>>>(data, 9);
+    fill<<<1, 1, 0, two>>>(data, 9);
+    show("one flag", data);
 }
 
 static void sound_host(void)
@@ -130,6 +132,22 @@ static void sound_host(void)
         one, [](void *) { sem_post(&done); }, NULL);
     sem_wait(&done);
     printf("told by a host function %d\n", data[N]);
+    cudaMallocHost(&data, 4 * BYTES);
+    for (int part = 0; part < 4; part++) {
+        const cudaStream_t stream = part % 2 ? one : two;
+        fill<<<1, N, 0, stream>>>(data + part * N, part);
+        cudaLaunchHostFunc(stream, increments, data + part * N);
+        count<<<1, N, 0, stream>>>(data + part * N);
+    }
+    while (cudaStreamQuery(one) == cudaErrorNotReady)
+        continue;
+    printf("host functions on one page %d, %d\n", data[3 * N], cudaGetLastError());
+    announces<<<1, 1, 0, one>>>(data + N, data + N + 1);
+    for (;;) {
+        if (((volatile int *)data)[N + 1] == 1)
+            break;
+    }
+    show("flag with no fence", data + N);
 }
 
 static void sound_threads(void)
@@ -334,6 +352,18 @@ static void faulty_host(void)
     host[N] = data[3]; // missing-sync
     data = managed();
     std::thread([=] { fill<<<1, N, 0, cudaStreamPerThread>>>(data, 1); }).join();
+    host[N] = data[0]; // missing-sync
+    cudaLaunchHostFunc(one, increments, data = managed());
+    count<<<1, 1, 0, two>>>(data); // missing-sync
+    cudaLaunchHostFunc(one, increments, data = managed());
+    host[N] = data[0]; // missing-sync
+    fill<<<1, N, 0, one>>>(data = managed(), 1);
+    cudaStreamQuery(one);
+    host[N] = data[0]; // missing-sync
+    data = managed();
+    announces<<<1, 1, 0, one>>>(data, data + 1);
+    while (!((volatile int *)data)[1])
+        continue;
     host[N] = data[0]; // missing-sync
 }
 

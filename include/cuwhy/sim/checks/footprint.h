@@ -55,6 +55,9 @@ typedef struct {
 
 ChunkState footprint_before(const Region *region, uint64_t chunk);
 
+/* Whether the launch, which has ended, left any byte of the region other than it was. */
+bool footprint_has_changed(const Region *region);
+
 static inline size_t chunk_bytes(const Region *region, uint64_t chunk)
 {
     const uint64_t left = region->facts.size - chunk * CHUNK_BYTES;

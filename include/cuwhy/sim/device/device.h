@@ -71,7 +71,7 @@ typedef struct {
     int value;
 } CopyWork;
 
-typedef struct {
+typedef struct Work {
     WorkKind kind;
     HostThread *thread;
     Stream *stream;   /* NULL for what the thread does itself */

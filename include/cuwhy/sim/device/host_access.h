@@ -16,8 +16,9 @@ Region *host_access_region(const Device *device, uint64_t address);
 /* Whether a WORK_HOST_ACCESS would meet work that its thread has not waited for. */
 bool host_access_conflicts(const Device *device, const Work *work);
 
-/* For a harmless access to a page that other bytes keep protected. The second takes it back. */
-void host_access_allow(const Region *region, uint64_t address, bool writes);
+/* Opens a page for a harmless access. Returns true if other bytes need it closed again, which the
+ * second does. */
+bool host_access_allow(const Region *region, uint64_t address, bool writes);
 void host_access_restore(Device *device, uint64_t address);
 
 #endif

@@ -11,18 +11,21 @@
 typedef struct {
     StreamFacts facts;
     uint64_t time;
-    Clock *clock; /* of its latest work */
+    Clock *clock;   /* of its latest work */
+    bool was_asked; /* whether it is done, and the answer was no */
 } Stream;
 
 /* A zeroed one has not been recorded. */
 typedef struct {
     Clock *clock;
+    bool was_asked;
 } Event;
 
 typedef struct {
-    uint32_t number; /* from 1 */
-    Clock *clock;    /* the work that it knows to be done */
-    Stream stream;   /* its per-thread default stream */
+    uint32_t number;             /* from 1 */
+    Clock *clock;                /* the work that it knows to be done */
+    Stream stream;               /* its per-thread default stream */
+    const struct Work *function; /* the host function that it is running, or NULL */
 } HostThread;
 
 /* A zeroed Streams has only the default stream. */

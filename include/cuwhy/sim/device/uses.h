@@ -25,11 +25,13 @@ static inline bool use_is_before(const Use *use, const Clock *clock)
 }
 
 /* The latest use that conflicts with these bytes and is not before the clock, or NULL. */
-const Use *uses_find_conflict(const Region *region, const Use *use, const Clock *clock,
-                              ByteOverlap *overlap);
+Use *uses_find_conflict(const Region *region, const Use *use, const Clock *clock,
+                        ByteOverlap *overlap);
 
 /* Reports a conflict with earlier work, and then keeps the use. It takes over its bytes. */
 void uses_add(Device *device, const Work *work, Region *region, Use use);
+/* Lets a Device consider protecting the region, if the host can touch that. */
+void uses_list_for_host(Region *region, void *context);
 void uses_drop(Device *device, Region *region);
 
 #endif

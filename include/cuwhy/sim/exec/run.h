@@ -32,6 +32,7 @@ struct Site {
 typedef struct Frame {
     const Function *function;
     struct Frame *caller; /* or the next spare frame */
+    struct Frame *older;  /* among its worker's */
     const Instruction *call;
     uint32_t depth;
     LaneMask lanes; /* that have not yet returned */
@@ -148,6 +149,7 @@ struct SimWorker {
     Run *run;
     Register *temporaries;
     Frame **spare_frames; /* by the function's number */
+    Frame *frames;        /* the newest of all that it has made */
     Block *spare_block;
     Site **site_of; /* by the access's number */
     Site **sites;
@@ -269,6 +271,7 @@ typedef struct {
     void (*vary_inputs)(const Run *run);
     struct Watcher *watcher;    /* or NULL */
     const uint32_t *only_block; /* if set, the launch ends with this block, which runs first */
+    bool keeps_order; /* the blocks start in rising order, in spite of is_alone and only_block */
     uint32_t sm_count;
     uint64_t resident_limit; /* blocks */
     uint64_t budget;         /* instructions of a warp, or 0 for any number */

@@ -55,7 +55,7 @@ Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
                   const Instruction *call, LaneMask lanes);
 /* The frame is closed once no lane is left in it. */
 void frame_leave(SimWorker *worker, Frame *frame, LaneMask lanes);
-/* Frees a list of closed frames. */
+/* Frees a frame and all older ones. */
 void frames_free(Frame *frame);
 
 /* The region that a generic address is in or near, or NULL. */

@@ -65,6 +65,7 @@ typedef struct {
     bool conflicts;
     uint64_t offset; /* of the first such byte */
     bool writes[2];  /* that byte */
+    bool is_signal;  /* it is, for the first */
 
     bool share_signals;
     bool second_covers; /* whatever conflicts with the first also conflicts with the second */
