@@ -92,11 +92,8 @@ static bool is_hosts_own(const Side *side)
     return !side->region || side->region->facts.kind == BUFFER_PINNED;
 }
 
-/*
- * A copy within the GPU's memory never waits. One into pageable memory always does, and so does one
- * within the host's. A synchronous copy from pageable memory may return a moment before its last
- * bytes arrive; it counts as done, since only a non-blocking stream could tell.
- */
+/* A copy within the GPU's memory never waits. One into pageable memory always does, and so does one
+ * within the host's. */
 static bool host_waits(const Copy *copy, const Side sides[2])
 {
     if (!copy->is_async)
@@ -104,13 +101,26 @@ static bool host_waits(const Copy *copy, const Side sides[2])
     return !sides[TO].region || (is_hosts_own(&sides[TO]) && is_hosts_own(&sides[FROM]));
 }
 
-static cudaError_t submit(WorkKind kind, const Copy *copy, bool waits)
+/* A large copy from pageable memory waits for earlier work, and then only until the driver has the
+ * bytes. On an H100, a kernel in a non-blocking stream then nearly always finds the old ones. */
+static bool is_staged(const Copy *copy, const Side sides[2])
 {
-    Stream *stream = streams_find(copy->stream);
-    if (!stream)
+    enum { ARRIVES_AT_ONCE = 64 << 10 };
+    return !copy->is_async && !sides[FROM].region && is_device_only(&sides[TO]) &&
+           sides[FROM].span > ARRIVES_AT_ONCE;
+}
+
+static cudaError_t submit(const Copy *copy, Work work)
+{
+    work.stream = streams_find(copy->stream);
+    work.copy = &copy->rows;
+    if (!work.stream)
         return cudaErrorInvalidResourceHandle;
+    if (work.is_staged)
+        runtime_submit(
+            (Work){WORK_WAIT, .stream = work.stream, true, .event = &(Event){.clock = NULL}});
     runtime.is_in_copy = true;
-    runtime_submit((Work){kind, .stream = stream, waits, .copy = &copy->rows});
+    runtime_submit(work);
     runtime.is_in_copy = false;
     return cudaSuccess;
 }
@@ -134,7 +144,10 @@ cudaError_t copy_perform(const Copy *copy)
     if (runtime.device.error)
         return cudaSuccess;
     const cudaError_t error = check_copy(copy, sides);
-    return error ? error : submit(WORK_COPY, copy, waits);
+    const bool staged = is_staged(copy, sides);
+    return error ? error
+                 : submit(copy,
+                          (Work){WORK_COPY, .host_waits = waits && !staged, .is_staged = staged});
 }
 
 cudaError_t copy_fill(const Copy *copy)
@@ -147,7 +160,7 @@ cudaError_t copy_fill(const Copy *copy)
         written_excuse(side.region);
     if (error || !side.region)
         return error ? error : refuse(FAULT_COPY_DIRECTION, CAUSE_HOST_AS_DEVICE, &side, TO);
-    return submit(WORK_FILL, copy, !copy->is_async && !is_device_only(&side));
+    return submit(copy, (Work){WORK_FILL, .host_waits = !copy->is_async && !is_device_only(&side)});
 }
 
 void copy_refuse_pitch(const Copy *copy)

@@ -61,6 +61,15 @@ static bool holds_call(const Evidence *evidence, const SourceFile *file, Span lo
     return false;
 }
 
+static bool uses_atomic(const char *text, Span line)
+{
+    static const char *const words[] = {"wait(", "__sync_", "__atomic_", "fetch_", "exchange"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (memmem(text + line.start, line.end - line.start, words[i], strlen(words[i])))
+            return true;
+    return false;
+}
+
 bool polling_waits_at(const Evidence *evidence, StackId access, StackId launch)
 {
     for (int i = 0; i < USER_FRAMES; i++) {
@@ -70,8 +79,7 @@ bool polling_waits_at(const Evidence *evidence, StackId access, StackId launch)
         const char *text = text_string(&line.file->text);
         const Span span = span_of(line);
         const Span loop = open_loop_at(text, span);
-        if (memmem(text + span.start, span.end - span.start, "wait(", strlen("wait(")) ||
-            (loop.end && !holds_call(evidence, line.file, loop, launch)))
+        if (uses_atomic(text, span) || (loop.end && !holds_call(evidence, line.file, loop, launch)))
             return true;
     }
     return false;

@@ -89,6 +89,11 @@ static void explain_streams(const Wording *wording, const Side *first, const Sid
                    is_non_blocking
                        ? "a non-blocking stream and the default stream do not wait for each other"
                        : "streams run side by side");
+    if (wording->fault->cause == CAUSE_STAGED_END || wording->fault->cause == CAUSE_STAGED_PART)
+        wording_remark(wording, REMARK_CAUSE,
+                       "from ordinary host memory, %s returns before the last of more than 64 KiB "
+                       "have arrived, and %s does not wait for it",
+                       first->name, second->stream);
     wording_remark(
         wording, REMARK_HELP,
         "%scall cudaEventRecord(event, %s) after %s%s, and cudaStreamWaitEvent(%s, event) "
@@ -125,15 +130,17 @@ static bool may_signal_unseen(const Evidence *evidence)
     return false;
 }
 
-/* What may order the two after all, or NULL. */
+/* Why the two may be in order after all, or NULL. */
 static const char *doubt_about(const Wording *wording)
 {
     const Fault *fault = wording->fault;
+    if (fault->cause == CAUSE_STAGED_PART)
+        return "this part has arrived already";
     if (fault->cause == CAUSE_FLAG)
-        return fault->works[1].has_stream ? "the flag or the lock that they share"
-                                          : "a flag that the kernel sets";
+        return fault->works[1].has_stream ? "the flag or the lock that they share orders them"
+                                          : "a flag that the kernel sets orders them";
     return fault->was_revealed && may_signal_unseen(wording->evidence)
-               ? "an atomic or a flag of the host's"
+               ? "an atomic or a flag of the host's orders them"
                : NULL;
 }
 
@@ -166,7 +173,7 @@ void describe_missing_sync(const Wording *wording)
     finding->is_undecided = doubt != NULL;
     if (doubt) {
         finding->severity = SEVERITY_ADVICE;
-        wording_say(wording, "unless %s orders them, %s", doubt, finding->message);
+        wording_say(wording, "unless %s, %s", doubt, finding->message);
     }
 }
 

@@ -26,7 +26,8 @@ test_just_the_marked_lines_are_reported() {
     diff <(grep -noP '// \K[a-z-]+$' "$PROGRAMS/order.cu") <(findings) || fail "others are"
     simulate "$PROGRAMS/order.cu"
     has 'count writes data without waiting for cudaMemset' 'cudaStreamWaitEvent(one, event) before this line' \
-        'call cudaStreamSynchronize(two) after fill' 'with no fence after that' 'so what that prints is lost'
+        'call cudaStreamSynchronize(two) after fill' 'with no fence after that' 'so what that prints is lost' \
+        'before the last of more than 64 KiB have arrived'
 }
 
 test_the_calls_that_wait_are_those_that_do_on_a_gpu() {

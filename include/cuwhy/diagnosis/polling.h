@@ -4,7 +4,8 @@
 
 #include "cuwhy/diagnosis/evidence.h"
 
-/* Whether the host's access stands in a loop that can go on for ever, and that lacks the launch. */
+/* Whether the host's access is atomic, or stands in a loop that can go on for ever, and that lacks
+ * the launch. */
 bool polling_waits_at(const Evidence *evidence, StackId access, StackId launch);
 
 #endif

@@ -121,6 +121,8 @@ typedef enum {
     CAUSE_NO_READERS_FENCE,
     CAUSE_BLOCK_SCOPE,
     CAUSE_FLAG,         /* only a flag can order the two pieces of work */
+    CAUSE_STAGED_END,   /* the later work touches the end of a copy that has returned early */
+    CAUSE_STAGED_PART,  /* it touches only bytes before that */
     CAUSE_WARP_MASK,    /* the mask */
     CAUSE_NOT_RESIDENT, /* the blocks that fit on the GPU */
     CAUSE_NOT_COOPERATIVE,

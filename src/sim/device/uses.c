@@ -80,6 +80,14 @@ static bool may_be_handed_over(const Use *old, const Use *use, const ByteOverlap
     return false;
 }
 
+static Cause cause_of_copy(const Use *old, const Use *use)
+{
+    if (!old->is_staged)
+        return CAUSE_UNKNOWN;
+    return byte_runs_count(&use->bytes).end >= byte_runs_count(&old->bytes).end ? CAUSE_STAGED_END
+                                                                                : CAUSE_STAGED_PART;
+}
+
 static void forget_signals(ByteRuns *runs)
 {
     for (ByteRun *run = runs->items; run < runs->items + runs->count; run++)
@@ -103,7 +111,7 @@ static void check(Device *device, const Work *work, Region *region, const Use *u
                    !only_repeats(region, use);) {
         const bool has_flag = may_be_handed_over(old, use, &overlap);
         report(device, region, (const Use *const[]){old, use}, &overlap,
-               has_flag ? CAUSE_FLAG : CAUSE_UNKNOWN);
+               has_flag ? CAUSE_FLAG : cause_of_copy(old, use));
         /* With no fence, a flag tells nothing of the other bytes. */
         if (has_flag && !old->fenced) {
             forget_signals(&old->bytes);
@@ -195,6 +203,7 @@ void uses_add(Device *device, const Work *work, Region *region, Use use)
     use.facts = (WorkFacts){work->kind, .launch = use.launch, .stack = work->stack,
                             .thread = work->thread->number, .has_stream = work->stream != NULL};
     use.call = work->call;
+    use.is_staged = work->is_staged;
     if (work->stream)
         use.facts.stream = work->stream->facts;
     check(device, work, region, &use);

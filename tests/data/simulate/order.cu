@@ -43,6 +43,11 @@ __global__ void count(int *counter)
     atomicAdd(counter, 1);
 }
 
+__global__ void count_with_host(int *counter)
+{
+    atomicAdd_system(counter, 1);
+}
+
 __global__ void answers(void)
 {
     answer = 42;
@@ -125,6 +130,9 @@ static void sound_host(void)
     while (!((volatile int *)data)[1])
         continue;
     printf("polled %d\n", data[0]);
+    count_with_host<<<1, N, 0, one>>>(data = managed());
+    __sync_fetch_and_add(data, 5);
+    show("atomics of the host", data);
     static sem_t done;
     sem_init(&done, 0, 0);
     fill<<<1, N, 0, one>>>(data + N, 3);
@@ -328,6 +336,10 @@ static void faulty_streams(void)
     cudaFree(data); // missing-sync
     fill<<<1, N, 0, one>>>(data = on_device(), 1);
     cudaMemcpy(host + N, data, BYTES, cudaMemcpyDefault); // missing-sync
+    static int large[1 << 15];
+    cudaMalloc(&data, sizeof large);
+    cudaMemcpy(data, large, sizeof large, cudaMemcpyHostToDevice);
+    fill<<<256, N, 0, one>>>(data, 1); // missing-sync
 }
 
 static void faulty_host(void)

@@ -76,6 +76,7 @@ typedef struct Work {
     HostThread *thread;
     Stream *stream;   /* NULL for what the thread does itself */
     bool host_waits;  /* until it is done */
+    bool is_staged;   /* a copy of which only the end is still under way when the host goes on */
     const char *call; /* the client's function; the text must last */
     StackId stack;
     union {

@@ -15,6 +15,7 @@ typedef struct Use {
     /* uses_add() fills in the rest. */
     WorkFacts facts;
     const char *call;
+    bool is_staged;
     uint64_t time; /* in its stream */
     Clock *clock;
 } Use;
