@@ -11,6 +11,8 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=tests/terminal.sh
 . "$ROOT/tests/terminal.sh"
+# shellcheck source=tests/simulate.sh
+. "$ROOT/tests/simulate.sh"
 
 COMPARE=${CUWHY%/*}/tests/compare
 RELEASES=$ROOT/tests/compat
@@ -36,7 +38,7 @@ test_the_commands_and_stored_files_of_release_0_2_0() { replay_agrees 0.2.0/tran
 test_the_history_of_release_0_2_0() { history_opens 0.2.0; }
 
 test_the_commands_of_release_0_2_0_that_compile() {
-    needs_tool nvcc
+    needs_nvcc
     replay_agrees 0.2.0/transcript-nvcc
 }
 
