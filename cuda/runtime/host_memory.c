@@ -44,6 +44,9 @@ static _Thread_local struct {
 
 /* Each step takes microseconds. When these are used up, pages stay open until the next call. */
 static uint64_t steps_left = 1 << 18;
+/* These are for harmless accesses of host functions. Without them only the first in a page is seen.
+ */
+static uint64_t function_steps_left = 1 << 14;
 
 void host_memory_grant_steps(void)
 {
@@ -53,15 +56,15 @@ void host_memory_grant_steps(void)
 
 static void open_page(Region *region, const Work *work, ucontext_t *context)
 {
-    const bool steps = steps_left && faults.count < COUNT_OF(faults.opened);
     if (work->thread->function)
         device_submit(&runtime.device, work);
-    if (!host_access_allow(region, work->access.address, work->access.writes))
-        return;
-    if (steps && set_single_step(context, true)) {
-        steps_left--;
+    const bool is_guarded = host_access_allow(region, work->access.address, work->access.writes);
+    uint64_t *left = is_guarded ? &steps_left : &function_steps_left;
+    if ((is_guarded || work->thread->function) && *left && faults.count < COUNT_OF(faults.opened) &&
+        set_single_step(context, true)) {
+        --*left;
         faults.opened[faults.count++] = work->access.address;
-    } else {
+    } else if (is_guarded) {
         region->uses.guarded = SIZE_MAX;
     }
 }

@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static PairMap clocks;
 static pthread_key_t ending;
@@ -87,6 +88,17 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return NEXT(pthread_create)(thread, attributes, start_thread, start);
 }
 
+/* A host function runs in the thread that adds it, and would wait for ever for that one's lock. */
+static pthread_mutex_t *unless_own(pthread_mutex_t *mutex)
+{
+    if (self && self->function && !runtime_is_locked() && mutex->__data.__owner == gettid() &&
+        mutex->__data.__kind != PTHREAD_MUTEX_RECURSIVE) {
+        runtime_lock();
+        runtime_refuse("a host function that needs a mutex which is held while it is added");
+    }
+    return mutex;
+}
+
 enum { TELLS = 1, LEARNS = 2 };
 
 #define FOLLOW(name, effects, key, parameters, arguments)                                          \
@@ -109,7 +121,7 @@ enum { TELLS = 1, LEARNS = 2 };
 /* clang-format off */
 FOLLOW(pthread_join, LEARNS, thread, (pthread_t thread, void **value), (thread, value))
 FOLLOW(pthread_tryjoin_np, LEARNS, thread, (pthread_t thread, void **value), (thread, value))
-FOLLOW_PLAIN(pthread_mutex_lock, LEARNS, pthread_mutex_t)
+FOLLOW(pthread_mutex_lock, LEARNS, mutex, (pthread_mutex_t *mutex), (unless_own(mutex)))
 FOLLOW_PLAIN(pthread_mutex_trylock, LEARNS, pthread_mutex_t)
 FOLLOW_TIMED(pthread_mutex_timedlock, pthread_mutex_t)
 FOLLOW_CLOCKED(pthread_mutex_clocklock, pthread_mutex_t)

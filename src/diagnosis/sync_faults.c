@@ -63,13 +63,15 @@ static Side side_of(const Wording *wording, int which)
 
 static void explain_host(const Wording *wording, const Side *first, const Side *second)
 {
-    wording_remark(wording, REMARK_CAUSE, "%s returns before its work is done, and %s",
-                   first->facts->kind == WORK_LAUNCH          ? "a launch"
-                   : first->facts->kind == WORK_HOST_FUNCTION ? "the call that adds a host function"
-                                                              : first->name,
-                   second->facts->kind == WORK_FREE
-                       ? "memory from cudaMallocAsync is freed without waiting"
-                       : "nothing since then has waited for it");
+    wording_remark(
+        wording, REMARK_CAUSE, "%s returns before its work is done, and %s",
+        first->facts->kind == WORK_LAUNCH          ? "a launch"
+        : first->facts->kind == WORK_HOST_FUNCTION ? "the call that adds a host function"
+                                                   : first->name,
+        second->facts->kind == WORK_FREE ? "memory from cudaMallocAsync is freed without waiting"
+        : wording->fault->cause == CAUSE_NO_FENCE
+            ? "its flag says nothing of this data, since no __threadfence_system() comes before it"
+            : "cuwhy saw nothing wait for it since then");
     wording_remark(wording, REMARK_HELP, "call %s after %s%s and before this line",
                    first->facts->stream.kind != STREAM_LEGACY && first->handle
                        ? intern_format("cudaStreamSynchronize(%s)", first->handle)

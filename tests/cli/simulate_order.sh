@@ -27,7 +27,7 @@ test_just_the_marked_lines_are_reported() {
     simulate "$PROGRAMS/order.cu"
     has 'count writes data without waiting for cudaMemset' 'cudaStreamWaitEvent(one, event) before this line' \
         'call cudaStreamSynchronize(two) after fill' 'with no fence after that' 'so what that prints is lost' \
-        'before the last of more than 64 KiB have arrived'
+        'before the last of more than 64 KiB have arrived' 'no __threadfence_system() comes before it'
 }
 
 test_the_calls_that_wait_are_those_that_do_on_a_gpu() {
@@ -99,6 +99,11 @@ test_a_host_function_that_waits_is_named() {
     simulate a.cu timeout=0.5
     status_is 3
     has 'when a host function was running'
+    program '' 'static std::mutex mutex; mutex.lock(); cudaLaunchHostFunc(0, [](void *) { mutex.lock(); }, NULL);' |
+        sed '1i #include <mutex>' >a.cu
+    simulate a.cu
+    status_is 3
+    has 'a host function that needs a mutex'
 }
 
 test_fix_does_not_pass_a_program_that_has_to_wait() {

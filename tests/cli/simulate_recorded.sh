@@ -76,6 +76,15 @@ test_lengths_count_from_where_an_argument_points() {
     has 'data[24]; data has 24 ints from where the argument points'
 }
 
+test_blocks_of_one_warp_with_no_loop_can_be_stopped() {
+    needs_nvcc
+    program 'if (blockIdx.y > 70000) *data = 1;' 'work<<<dim3(1 << 30, 60000), 32>>>(data);' >a.cu
+    simulate --json a.cu timeout=0.2
+    status_is 3
+    # A launch that has to be killed leaves no time.
+    json_is '.simulation.kernel_seconds > 0' true
+}
+
 test_a_run_that_cannot_end_says_so_early() {
     needs_nvcc
     program 'data[((size_t)blockIdx.x * 32 + threadIdx.x) * 64] = 1;' \

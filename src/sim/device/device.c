@@ -49,20 +49,18 @@ static void call_host_function(Device *device, const Work *work)
     work->thread->clock = own;
 }
 
-/* What a host function touches is its stream's use, which later work has to come after. */
+/* What a host function touches is its stream's use. Its locks may have told it more than that
+ * knows. */
 static void access_from_host(Device *device, const Work *work)
 {
     Region *region = host_access_region(device, work->access.address);
-    const Work *const parts[] = {work, work->thread->function};
-    for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++) {
-        Stream *stream = parts[i]->stream;
-        if (stream) {
-            clock_join(&stream->clock, work->thread->clock);
-            clock_join(&work->thread->clock, stream->clock);
-        }
-        use_range(device, parts[i], region, work->access.address - region->address,
-                  work->access.bytes, work->access.writes);
-    }
+    const Work *function = work->thread->function;
+    if (function)
+        clock_join(&function->stream->clock, work->thread->clock);
+    use_range(device, function ? function : work, region, work->access.address - region->address,
+              work->access.bytes, work->access.writes);
+    if (function)
+        clock_join(&work->thread->clock, function->stream->clock);
 }
 
 static void perform(Device *device, const Work *work)

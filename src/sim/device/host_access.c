@@ -1,6 +1,6 @@
 /* Protects the pages of work that the host has not waited for: against writes if the work reads
  * them, and against reads too if it writes them. For a host function all pages start closed, so
- * that its first read and its first write of each are seen. */
+ * that what it touches is seen. */
 #include "cuwhy/sim/device/host_access.h"
 
 #include "cuwhy/sim/device/uses.h"
@@ -134,6 +134,6 @@ void host_access_restore(Device *device, uint64_t address)
     const Region *region = host_access_region(device, address);
     const int wanted = region ? wanted_access(region, address) : -1;
     if (wanted >= 0)
-        set_page(address, wanted);
+        set_page(address, device->host_functions_running ? PROT_NONE : wanted);
     device->protections++;
 }

@@ -80,10 +80,11 @@ static bool may_be_handed_over(const Use *old, const Use *use, const ByteOverlap
     return false;
 }
 
-static Cause cause_of_copy(const Use *old, const Use *use)
+static Cause cause_of(const Use *old, const Use *use)
 {
     if (!old->is_staged)
-        return CAUSE_UNKNOWN;
+        return old->lacks_fence && use->facts.kind == WORK_HOST_ACCESS ? CAUSE_NO_FENCE
+                                                                       : CAUSE_UNKNOWN;
     return byte_runs_count(&use->bytes).end >= byte_runs_count(&old->bytes).end ? CAUSE_STAGED_END
                                                                                 : CAUSE_STAGED_PART;
 }
@@ -111,15 +112,14 @@ static void check(Device *device, const Work *work, Region *region, const Use *u
                    !only_repeats(region, use);) {
         const bool has_flag = may_be_handed_over(old, use, &overlap);
         report(device, region, (const Use *const[]){old, use}, &overlap,
-               has_flag ? CAUSE_FLAG : cause_of_copy(old, use));
+               has_flag ? CAUSE_FLAG : cause_of(old, use));
         /* With no fence, a flag tells nothing of the other bytes. */
         if (has_flag && !old->fenced) {
             forget_signals(&old->bytes);
+            old->lacks_fence = true;
             region->uses.guarded = SIZE_MAX;
         } else if (work->stream) {
             streams_enqueue(&device->streams, work->stream, work->thread, old->clock);
-        } else if (device->host_functions_running) {
-            clock_join(clock, old->clock);
         } else {
             streams_wait(&device->streams, work->thread, old->clock);
         }

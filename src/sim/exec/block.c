@@ -183,10 +183,12 @@ static bool run_warp(Warp *warp)
     for (unsigned i = 0; i < warp->path_count; i++)
         if (warp->paths[i].state == PATH_YIELDED)
             warp->paths[i].state = PATH_READY;
-    for (; !warp->run->is_over && take_path(warp, &path, &meeting); ran = true) {
-        run_path(warp, &path, meeting);
+    for (;; ran = true) {
         if (warp->worker->tally.executed >= warp->worker->next_review && warp->block->live_warps)
             review_limits(warp->block);
+        if (warp->run->is_over || !take_path(warp, &path, &meeting))
+            break;
+        run_path(warp, &path, meeting);
     }
     return ran;
 }

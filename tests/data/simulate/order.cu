@@ -100,6 +100,12 @@ static void increments(void *data)
     ++*(int *)data;
 }
 
+static void fills(void *data)
+{
+    for (int i = 0; i < N; i++)
+        ((int *)data)[i] = i;
+}
+
 static void sound_streams(void)
 {
     int *data = on_device();
@@ -367,8 +373,10 @@ static void faulty_host(void)
     host[N] = data[0]; // missing-sync
     cudaLaunchHostFunc(one, increments, data = managed());
     count<<<1, 1, 0, two>>>(data); // missing-sync
-    cudaLaunchHostFunc(one, increments, data = managed());
-    host[N] = data[0]; // missing-sync
+    cudaLaunchHostFunc(one, fills, data = managed());
+    host[N] = data[N / 2]; // missing-sync
+    fill<<<1, N, 0, one>>>(data = managed(), 1);
+    cudaLaunchHostFunc(two, increments, data + 5); // missing-sync
     fill<<<1, N, 0, one>>>(data = managed(), 1);
     cudaStreamQuery(one);
     host[N] = data[0]; // missing-sync

@@ -16,7 +16,8 @@ typedef struct Use {
     WorkFacts facts;
     const char *call;
     bool is_staged;
-    uint64_t time; /* in its stream */
+    bool lacks_fence; /* and the host has read its flag */
+    uint64_t time;    /* in its stream */
     Clock *clock;
 } Use;
 
