@@ -11,6 +11,9 @@ needs_nvcc() {
     ! grep -q __asan_init "$RUNTIME" || export CUWHY_NVCC=$ROOT/tests/workers/nvcc-sanitized
 }
 
+# For programs that no other test builds: to fill the cache would only cost time.
+skips_cache() { export CUWHY_CACHE_MB=0; }
+
 simulate() { cuwhy --gpu="${GPU:-h200}" simulate "$@"; }
 
 # Prints "LINE:RULE" for each error and hazard in the JSON, and for advice that a run gave.

@@ -8,6 +8,7 @@
 test_each_faulty_program_has_one_finding_and_its_repair_has_none() {
     local name rule lines found tried=0
     needs_nvcc
+    skips_cache
     while IFS=$'\t' read -r name rule lines _; do
         simulate --json "$PROGRAMS/faulty/$name.bad.cu"
         status_is 1
@@ -44,6 +45,7 @@ test_findings_name_the_buffer_the_thread_and_the_cause() {
 
 # kernel_gives BODY MAIN
 kernel_gives() {
+    skips_cache
     program "$@" >a.cu
     simulate a.cu
 }

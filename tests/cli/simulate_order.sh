@@ -8,6 +8,7 @@
 test_each_unordered_program_has_one_finding_and_its_repair_has_none() {
     local name lines tried=0
     needs_nvcc
+    skips_cache
     while IFS=$'\t' read -r name lines _; do
         simulate --json "$PROGRAMS/ordering/$name.bad.cu"
         [[ $status == 1 && $(findings) =~ ^($lines):(missing-sync|race)$ ]] || fail "$name gives $(findings)"

@@ -4,6 +4,7 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=tests/simulate.sh
 . "$ROOT/tests/simulate.sh"
+skips_cache
 
 test_correct_programs() {
     local file
