@@ -184,7 +184,7 @@ static bool run_warp(Warp *warp)
         if (warp->paths[i].state == PATH_YIELDED)
             warp->paths[i].state = PATH_READY;
     for (;; ran = true) {
-        if (warp->worker->tally.executed >= warp->worker->next_review && warp->block->live_warps)
+        if (warp->worker->tally.executed > warp->worker->next_review && warp->block->live_warps)
             review_limits(warp->block);
         if (warp->run->is_over || !take_path(warp, &path, &meeting))
             break;
