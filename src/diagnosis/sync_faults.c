@@ -84,8 +84,6 @@ static void explain_streams(const Wording *wording, const Side *first, const Sid
     const uint32_t kinds[] = {first->facts->stream.kind, second->facts->stream.kind};
     const bool is_non_blocking = (kinds[0] == STREAM_LEGACY || kinds[1] == STREAM_LEGACY);
     const bool are_alike = strcmp(first->stream, second->stream) == 0;
-    const bool is_one_call =
-        first->line.file == second->line.file && first->line.line == second->line.line;
     wording_remark(wording, REMARK_CAUSE, "%s is in %s and %s in %s, and %s", first->name,
                    first->stream, second->name, are_alike ? "another one" : second->stream,
                    is_non_blocking
@@ -100,8 +98,8 @@ static void explain_streams(const Wording *wording, const Side *first, const Sid
         wording, REMARK_HELP,
         "%scall cudaEventRecord(event, %s) after %s%s, and cudaStreamWaitEvent(%s, event) "
         "before this line; or use one stream for both",
-        is_one_call ? "if each stream should have a part of its own, check the offsets; otherwise "
-                    : "",
+        are_alike ? "if each stream should have a part of its own, check the offsets; otherwise "
+                  : "",
         first->handle && !are_alike ? first->handle : "that stream", first->name, first->at,
         second->handle && !are_alike ? second->handle : "this stream");
 }

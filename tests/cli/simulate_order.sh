@@ -19,6 +19,19 @@ test_each_unordered_program_has_one_finding_and_its_repair_has_none() {
     ((tried == 10)) || fail "only $tried were tried"
 }
 
+test_streams_are_named_as_their_callers_name_them() {
+    needs_nvcc
+    simulate "$PROGRAMS/ordering/two-streams-a.bad.cu"
+    has 'check the offsets'
+    program '*data = blockDim.x;' 'cudaStream_t one = make();
+        cudaStream_t two = make();
+        work<<<1, 1, 0, one>>>(data); work<<<1, 2, 0, two>>>(data);' |
+        sed '1i cudaStream_t make() { cudaStream_t s; cudaStreamCreate(&s); return s; }' >a.cu
+    simulate a.cu
+    has 'cudaEventRecord(event, one)' 'cudaStreamWaitEvent(two, event)'
+    lacks offsets
+}
+
 test_just_the_marked_lines_are_reported() {
     needs_nvcc
     prints_as_recorded order -- sound

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { USUAL_LIMIT = 1024 };
+
 static void use_free(Use *use)
 {
     byte_runs_free(&use->bytes);
@@ -167,21 +169,24 @@ void uses_list_for_host(Region *region, void *context)
     }
 }
 
-static void keep(Device *device, Region *region, Use *use)
+/* The accesses of a host function come one by one. */
+static bool continues_last(Uses *uses, Use *use)
 {
-    enum { USUAL_LIMIT = 1024 };
+    Use *last = uses->count ? &uses->items[uses->count - 1] : NULL;
+    if (!last || use->facts.kind != WORK_HOST_FUNCTION || last->facts.kind != WORK_HOST_FUNCTION ||
+        last->clock != use->clock)
+        return false;
+    if (last->bytes.count < USUAL_LIMIT)
+        absorb(last, use);
+    else
+        use_free(use);
+    return true;
+}
+
+static void keep(Device *device, Region *region, const Use *use)
+{
     Uses *uses = &region->uses;
     size_t kept = 0;
-    Use *last = uses->count ? &uses->items[uses->count - 1] : NULL;
-    /* The accesses of a host function come one by one. */
-    if (last && use->facts.kind == WORK_HOST_FUNCTION && last->facts.kind == WORK_HOST_FUNCTION &&
-        last->clock == use->clock) {
-        if (last->bytes.count < USUAL_LIMIT)
-            absorb(last, use);
-        else
-            use_free(use);
-        return;
-    }
     for (size_t i = 0; i < uses->count; i++) {
         Use *old = &uses->items[i];
         if (is_known_to_all(device, old) ||
@@ -214,7 +219,8 @@ void uses_add(Device *device, const Work *work, Region *region, Use use)
     use.footprints = NULL;
     use.time = work->stream->time;
     clock_join(&use.clock, work->stream->clock);
-    keep(device, region, &use);
+    if (!continues_last(&region->uses, &use))
+        keep(device, region, &use);
 }
 
 void uses_drop(Device *device, Region *region)
