@@ -21,11 +21,26 @@ static void restrict_pages(const Region *region, const Use *use, uint64_t start,
     const uint64_t page = (uint64_t)getpagesize();
     for (size_t i = 0; i < use->bytes.count; i++) {
         const ByteRun *run = &use->bytes.items[i];
+        if (!run->read && !run->written)
+            continue;
         const uint64_t from = region->address + run->word * WORD_BYTES;
         const uint64_t to = from + run->count * WORD_BYTES;
         for (uint64_t at = from > start ? (from - start) / page : 0;
-             (run->read | run->written) && at < count && start + at * page < to; at++)
+             at < count && start + at * page < to; at++)
             region->uses.page_access[at] &= run->written ? PROT_NONE : PROT_READ;
+    }
+}
+
+/* With one call for each stretch of pages that allow the same. */
+static void apply_page_access(const Region *region, uint64_t start, size_t count)
+{
+    const uint64_t page = (uint64_t)getpagesize();
+    const uint8_t *access = region->uses.page_access;
+    for (size_t first = 0, last; first < count; first = last) {
+        for (last = first + 1; last < count && access[last] == access[first];)
+            last++;
+        if (region->is_protected || access[first] != (PROT_READ | PROT_WRITE))
+            mprotect(pointer_at(start + first * page), (last - first) * page, access[first]);
     }
 }
 
@@ -46,13 +61,8 @@ static void protect(Device *device, Region *region)
             restrict_pages(region, &uses->items[i], start, count);
     if (device->host_functions_running)
         mprotect(pointer_at(start), count * page, PROT_NONE);
-    for (size_t first = 0, last; first < count && !device->host_functions_running; first = last) {
-        for (last = first + 1; last < count && uses->page_access[last] == uses->page_access[first];)
-            last++;
-        if (region->is_protected || uses->page_access[first] != (PROT_READ | PROT_WRITE))
-            mprotect(pointer_at(start + first * page), (last - first) * page,
-                     uses->page_access[first]);
-    }
+    else
+        apply_page_access(region, start, count);
     region->is_protected = true;
     device->protections++;
 }

@@ -5,6 +5,7 @@
  */
 #include "cuwhy/sim/device/perform.h"
 
+#include "cuwhy/base/number.h"
 #include "cuwhy/sim/checks/footprint.h"
 #include "cuwhy/sim/exec/faults.h"
 #include "cuwhy/sim/memory/written.h"
@@ -19,7 +20,7 @@ typedef struct {
 
 static uint64_t data_room(const Region *region)
 {
-    return (region->facts.size + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
+    return (uint64_t)number_round_up(region->facts.size, WORD_BYTES);
 }
 
 /* The data is followed by a bit for each written byte. */
