@@ -165,3 +165,12 @@ void describe_partly_written(const Wording *wording)
     wording_say(wording, "%s %s", wording->kernel, buffer_use(buffer, 0, wording->fault->count));
     describe_gap_cause(wording);
 }
+
+void describe_made_up(const Wording *wording)
+{
+    if (!wording->fault->rests_on_contents)
+        return;
+    wording->finding->severity = SEVERITY_ADVICE;
+    wording->finding->rests_on_contents = true;
+    wording_say(wording, "with these made-up contents, %s", wording->finding->message);
+}

@@ -195,6 +195,14 @@ static void add_notes(Diagnosis *diagnosis)
         string_list_add(notes, "only the first %d faults were kept", RECORDING_FAULTS);
 }
 
+void diagnosis_doubt(Diagnosis *diagnosis, const char *why)
+{
+    if (!strstr(diagnosis->ending, why))
+        diagnosis->ending = intern_format("%s, %s %s", diagnosis->ending,
+                                          diagnosis->is_complete ? "but" : "and", why);
+    diagnosis->is_complete = false;
+}
+
 void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *gpu)
 {
     *diagnosis = (Diagnosis){evidence, gpu, .findings = NULL};
@@ -203,13 +211,9 @@ void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *g
         diagnosis->counts[diagnosis->findings[i].severity] += !diagnosis->findings[i].is_repeat;
     count_launches(diagnosis);
     describe_ending(diagnosis);
-    for (size_t i = 0; i < diagnosis->finding_count && diagnosis->is_complete; i++) {
-        if (!diagnosis->findings[i].is_undecided)
-            continue;
-        diagnosis->is_complete = false;
-        diagnosis->ending = intern_format(
-            "%s, but cuwhy cannot tell whether it waits wherever it has to", diagnosis->ending);
-    }
+    for (size_t i = 0; i < diagnosis->finding_count; i++)
+        if (diagnosis->findings[i].doubt)
+            diagnosis_doubt(diagnosis, diagnosis->findings[i].doubt);
     add_notes(diagnosis);
 }
 

@@ -1,67 +1,10 @@
-/* Drops the faults of a launch that only follow from others, explains the rest, and tries the
- * changes of the launch that it would suggest. */
+/* Explains the faults of a launch, and tries the changes of the launch that it would suggest. */
 #include "cuwhy/diagnosis/examine.h"
 
+#include "cuwhy/diagnosis/consequences.h"
 #include "cuwhy/diagnosis/inference.h"
 #include "cuwhy/diagnosis/trial.h"
 #include "cuwhy/sim/exec/faults.h"
-
-static bool is_stray(const Fault *fault)
-{
-    return fault->kind <= FAULT_FREED_POINTER || fault->kind == FAULT_MISALIGNED;
-}
-
-static bool concerns(const Fault *fault, const BufferFacts *buffer)
-{
-    return fault_same_buffer(&fault->buffer, buffer) || fault_same_buffer(&fault->also, buffer);
-}
-
-/* `first` is earlier among the faults if `is_earlier`. */
-static bool follows_from(const Fault *fault, const Fault *first, bool is_earlier)
-{
-    const bool ends_kernel =
-        first->kind == FAULT_ASSERT || first->kind == FAULT_TRAP ||
-        (is_stray(first) && (!first->buffer.kind || first->kind == FAULT_MISALIGNED));
-    const bool breaks_barrier =
-        first->kind == FAULT_DIFFERENT_BARRIERS || first->kind == FAULT_ABSENT_THREADS;
-    if (!fault_is_hazard(fault))
-        return fault_is_hazard(first);
-    if (ends_kernel && is_earlier)
-        return true;
-    switch (fault->kind) {
-    case FAULT_UNFINISHED_COPY:
-        return is_stray(first) && is_earlier;
-    case FAULT_RACE:
-        /* One that came before the last sound barrier is no consequence. */
-        return (breaks_barrier && fault->figures[1] >= first->figures[1]) ||
-               first->kind == FAULT_OUTSIDE_MASK ||
-               (first->kind == FAULT_UNFINISHED_COPY && concerns(first, &fault->buffer)) ||
-               (is_stray(first) && (concerns(first, &fault->buffer) || is_earlier));
-    case FAULT_UNWRITTEN_USE:
-        return breaks_barrier ||
-               (is_stray(first) && (is_earlier || concerns(first, &fault->buffer))) ||
-               (first->kind == FAULT_RACE && concerns(first, &fault->buffer));
-    case FAULT_ABSENT_THREADS:
-    case FAULT_ENDLESS_LOOP:
-        return is_earlier && (breaks_barrier || is_stray(first));
-    default:
-        return false;
-    }
-}
-
-static void drop_consequences(Run *run)
-{
-    bool follows[RUN_FAULT_LIMIT] = {false};
-    int kept = 0;
-    for (int i = 0; i < run->fault_count; i++)
-        for (int other = 0; other < run->fault_count; other++)
-            follows[i] |= other != i && !follows[other] &&
-                          follows_from(&run->faults[i], &run->faults[other], other < i);
-    for (int i = 0; i < run->fault_count; i++)
-        if (!follows[i])
-            run->faults[kept++] = run->faults[i];
-    run->fault_count = kept;
-}
 
 static void suggest_shared_memory(Run *run, Fault *fault)
 {
@@ -130,7 +73,7 @@ void examine_run(Run *run)
 {
     const RunRequest *request = &run->request;
     bool has_hazard = false;
-    drop_consequences(run);
+    consequences_drop(run);
     for (Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++) {
         has_hazard |= fault_is_hazard(fault);
         /* After the first atomic on it, an element counts as written. */

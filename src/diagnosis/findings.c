@@ -135,9 +135,7 @@ static RunFinding finding_of(const Evidence *evidence, const Fault *fault)
 {
     const LaunchFacts *launch = facts_of(evidence->recording, fault->launch);
     RunFinding finding = {kinds[fault->kind].rule,
-                          fault->rests_on_contents ? SEVERITY_ADVICE
-                                                   : rule_table[kinds[fault->kind].rule].severity,
-                          .rests_on_contents = fault->rests_on_contents,
+                          rule_table[kinds[fault->kind].rule].severity,
                           .line = evidence_line(evidence, fault->first.place),
                           .other_line = evidence_line(evidence, fault->other.place),
                           .launch = fault->launch,
@@ -156,8 +154,7 @@ static RunFinding finding_of(const Evidence *evidence, const Fault *fault)
         &finding};
     kinds[fault->kind].describe(&wording);
     take_cause_of_gap(wording);
-    if (fault->rests_on_contents)
-        wording_say(&wording, "with these made-up contents, %s", finding.message);
+    describe_made_up(&wording);
     return finding;
 }
 

@@ -170,7 +170,7 @@ void describe_missing_sync(const Wording *wording)
      : is_between_threads ? explain_threads
                           : explain_streams)(wording, &first, &second);
     const char *doubt = doubt_about(wording);
-    finding->is_undecided = doubt != NULL;
+    finding->doubt = doubt ? "cuwhy cannot tell whether it waits wherever it has to" : NULL;
     if (doubt) {
         finding->severity = SEVERITY_ADVICE;
         wording_say(wording, "unless %s, %s", doubt, finding->message);

@@ -294,6 +294,22 @@ const Rule rule_table[RULE_COUNT] = {
                        "does not fit its pointers. It then copies nothing, and a program that "
                        "ignores the error goes on with old data.\n"
                        " cudaMemcpy(to, from, n * sizeof(float), cudaMemcpyHostToDevice);"},
+    [RULE_BAD_ARGUMENT] = {"bad-argument", SEVERITY_HAZARD, NULL,
+                           "an argument has another type than it is read as", "simulate FILE",
+                           "printf format dtype float64",
+                           "In a kernel, printf takes as many bytes as its format says, whatever "
+                           "was passed. Likewise a kernel reads "
+                           "an array as its parameter's type, whatever the array holds. Neither "
+                           "gives an error; the values are just wrong.\n"
+                           " printf(\"%lld of %f\", (long long)count, total);"},
+    [RULE_STACK_OVERFLOW] = {"stack-overflow", SEVERITY_HAZARD, NULL,
+                             "calls need more stack than a thread has", "simulate FILE",
+                             "recursion recursive cudalimitstacksize",
+                             "CUDA gives a kernel the stack that it needs, unless the kernel "
+                             "recurses or calls through pointers. Then "
+                             "each thread gets 1024 bytes, or what the program has asked for. "
+                             "Deeper calls end the kernel with an error.\n"
+                             " cudaDeviceSetLimit(cudaLimitStackSize, 16 * 1024);"},
     [RULE_REPEATED_DIM] =
         {"repeated-dim", SEVERITY_ADVICE, rule_repeated_dim, "one number was given three times",
          "check grid=10000,10000,10000 block=256,256,256", "dim3 same",
@@ -346,6 +362,14 @@ const Rule rule_table[RULE_COUNT] = {
                              "The part that was written fits a grid that is rounded down, too "
                              "small, or has its axes swapped, and a simulation with the other grid "
                              "wrote the rest. It is no fault if the rest was meant to stay."},
+    [RULE_NOT_A_NUMBER] = {"not-a-number", SEVERITY_ADVICE, NULL,
+                           "finite values gave an inf or a NaN that reached an output",
+                           "simulate FILE", "nan inf infinity overflow softmax",
+                           "A result that is too large for its type, or a division by zero, gives "
+                           "inf. 0 / 0, inf - inf and the root of a "
+                           "negative number give NaN. Both spread to all that is computed from "
+                           "them, so the line to mend is where they first arose.\n"
+                           " float e = expf(x[i] - largest);"},
     [RULE_BANK_CONFLICT] =
         {"bank-conflict", SEVERITY_ADVICE, NULL, "a warp uses one bank of shared memory many times",
          "simulate FILE", "banks padding transpose",

@@ -23,6 +23,8 @@ typedef struct {
 } Diagnosis;
 
 void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *gpu);
+/* Makes the run incomplete, and adds this clause to the ending that the headline gives. */
+void diagnosis_doubt(Diagnosis *diagnosis, const char *why);
 void diagnosis_free(Diagnosis *diagnosis);
 /* Whether there is an error or a hazard, or the program failed. */
 bool diagnosis_is_bad(const Diagnosis *diagnosis);

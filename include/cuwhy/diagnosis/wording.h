@@ -19,8 +19,9 @@ typedef struct {
     uint64_t count;
     const ThreadFacts *thread; /* or NULL */
     bool rests_on_contents;
-    bool is_undecided; /* it is only advice, but keeps the run from being complete */
-    bool is_repeat;    /* of an earlier finding, at the same line */
+    /* Or NULL. Why this finding, though only advice, keeps the run from being complete. */
+    const char *doubt;
+    bool is_repeat; /* of an earlier finding, at the same line */
     size_t repeats;
 } RunFinding;
 
@@ -69,5 +70,7 @@ Describe describe_host_access, describe_bad_free, describe_unwritten_copy, descr
 
 /* causes.c. The second gives the cause and the help for data that was left unwritten. */
 Describe describe_stray_cause, describe_gap_cause, describe_ignored_blocks, describe_partly_written;
+/* Says what a fault of a kernel alone owes to made-up values. It follows the fault's own words. */
+Describe describe_made_up;
 
 #endif
