@@ -81,12 +81,15 @@ STREAM_CALL(
 static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *func,
                                      void **args)
 {
+    enum { LAST_ATTRIBUTE = 31 }; /* with room for those of later toolkits */
     if (!config)
         return cudaErrorInvalidValue;
     LaunchCall call = {config->gridDim, config->blockDim, .smem = config->dynamicSmemBytes,
                        config->stream};
     for (unsigned i = 0; i < config->numAttrs; i++) {
         const cudaLaunchAttributeValue *value = &config->attrs[i].val;
+        if ((unsigned)config->attrs[i].id > LAST_ATTRIBUTE)
+            return cudaErrorInvalidValue;
         if (config->attrs[i].id == cudaLaunchAttributeCooperative)
             call.is_cooperative = value->cooperative;
         if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)

@@ -36,6 +36,7 @@ static const struct {
     [FAULT_COPY_PAST_END] = {RULE_BAD_COPY, describe_copy_past_end},
     [FAULT_COPY_DIRECTION] = {RULE_BAD_COPY, describe_copy_direction},
     [FAULT_COPY_POINTER] = {RULE_BAD_COPY, describe_copy_pointer},
+    [FAULT_REFUSED_CALL] = {RULE_BAD_ARGUMENT, describe_refused_call},
     [FAULT_PARTLY_WRITTEN] = {RULE_PARTLY_WRITTEN, describe_partly_written},
     [FAULT_UNCOALESCED] = {RULE_UNCOALESCED, describe_traffic},
     [FAULT_BANK_CONFLICT] = {RULE_BANK_CONFLICT, describe_traffic},

@@ -1,4 +1,5 @@
-/* Words what the host's code did wrong with device memory: its accesses, copies and frees. */
+/* Words what the host's code did wrong with device memory: its accesses, copies, frees and
+ * other calls. */
 #include "cuwhy/diagnosis/wording.h"
 
 #include "cuwhy/base/intern.h"
@@ -50,8 +51,9 @@ void describe_bad_free(const Wording *wording)
     const BufferKind kind = fault->buffer.kind;
     const char *who =
         fault->launch ? wording_threads(wording, "free") : intern_format("%s frees", wording->text);
-    const char *right = kind == BUFFER_PINNED ? "cudaFreeHost"
-                        : kind == BUFFER_HEAP ? "free or delete in a kernel"
+    const char *right = fault->figures[1]       ? "cudaHostUnregister"
+                        : kind == BUFFER_PINNED ? "cudaFreeHost"
+                        : kind == BUFFER_HEAP   ? "free or delete in a kernel"
                         : kind == BUFFER_DEVICE || kind == BUFFER_MANAGED ? "cudaFree"
                                                                           : NULL;
     if (fault->figures[0])
@@ -84,7 +86,34 @@ void describe_unwritten_copy(const Wording *wording)
     describe_gap_cause(wording);
 }
 
-void describe_copy_past_end(const Wording *wording)
+static void describe_host_overrun(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    const char *symbol = recording_name(wording->evidence->recording, fault->buffer.name);
+    const SourceLine allocated = evidence_stack_line(wording->evidence, fault->buffer.allocated);
+    const bool is_frame = fault->cause == CAUSE_STACK_FRAME;
+    const char *name = *symbol    ? intern_format("%.*s", (int)strcspn(symbol, "."), symbol)
+                       : is_frame ? "a local variable"
+                                  : "a buffer";
+    wording_say(wording, "%s %s %s%s past the end of %s in the host's memory", wording->text,
+                fault->figures[0] ? "reads" : "writes", is_frame ? "at least " : "",
+                number_of((Int128)fault->offset + fault->bytes - fault->buffer.size, "byte").s,
+                name);
+    wording_remark(
+        wording, REMARK_CAUSE, "the call spans %s%s, and %s has %s%s%s",
+        number_of(fault->bytes, "byte").s,
+        fault->offset ? intern_format(" from byte %s on", number_text(fault->offset).s) : "",
+        *symbol    ? name
+        : is_frame ? "the variable"
+                   : "the buffer",
+        is_frame ? "at most " : "", number_of(fault->buffer.size, "byte").s,
+        allocated.file ? intern_format(" (allocated at %s)", source_line_name(allocated)) : "");
+    wording_remark(wording, REMARK_ON_GPU, "no error; %s, or the program crashes",
+                   fault->figures[0] ? "the copy takes whatever lies behind it"
+                                     : "other data of the host's is overwritten");
+}
+
+static void describe_device_overrun(const Wording *wording)
 {
     const Fault *fault = wording->fault;
     const Buffer *buffer = &wording->buffer;
@@ -102,6 +131,11 @@ void describe_copy_past_end(const Wording *wording)
                        ? intern_format(" (allocated at %s)", source_line_name(buffer->allocated))
                        : "");
     remark_refused(wording);
+}
+
+void describe_copy_past_end(const Wording *wording)
+{
+    (wording->fault->buffer.kind ? describe_device_overrun : describe_host_overrun)(wording);
     wording_remark(wording, REMARK_HELP,
                    "give the allocation and the call one size, in bytes: the number of elements "
                    "times sizeof their type");
@@ -155,6 +189,18 @@ void describe_copy_pointer(const Wording *wording)
         wording_say(wording, "%s has rows of %s, which are wider than a pitch of %s", wording->text,
                     number_of(fault->figures[0], "byte").s, number_text(fault->figures[1]).s);
         wording_remark(wording, REMARK_HELP, "the width and both pitches count bytes");
+    } else if (fault->cause == CAUSE_HEIGHT_ABOVE_LAYER) {
+        wording_say(wording, "%s needs layers of %s, and they have %s", wording->text,
+                    number_of(fault->figures[0], "row").s, number_text(fault->figures[1]).s);
+        wording_remark(wording, REMARK_HELP,
+                       "the last argument of make_cudaPitchedPtr is the number of rows in a layer");
+    } else if (fault->buffer.kind == BUFFER_HEAP) {
+        wording_say(wording, "the %s of %s is memory that a kernel allocated", side_name(fault),
+                    wording->text);
+        wording_remark(wording, REMARK_ON_GPU, "a copy does nothing and returns an error");
+        wording_remark(wording, REMARK_HELP,
+                       "only kernels can use what malloc or new gave in a kernel; let one copy it "
+                       "to a buffer from cudaMalloc");
     } else if (fault->buffer.kind) {
         wording_say(wording, "the %s of %s is %s, which was freed%s", side_name(fault),
                     wording->text, wording->buffer.name, freed_at(wording));
@@ -163,5 +209,53 @@ void describe_copy_pointer(const Wording *wording)
         wording_say(wording, "the %s of %s is a null pointer", side_name(fault), wording->text);
         wording_remark(wording, REMARK_HELP,
                        "check that the buffer was allocated, and what the allocation returned");
+    }
+}
+
+static void describe_lack_of_memory(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    const char *wanted = intern(number_rough_bytes((double)fault->bytes).s);
+    wording->finding->doubt = "an allocation did not fit";
+    if (fault->figures[1] == UNKNOWN)
+        wording_remark(wording, REMARK_CAUSE, "it asks for %s", wanted);
+    else
+        wording_remark(wording, REMARK_CAUSE,
+                       "it asks for %s, the program holds %s already, and the GPU has at most %s",
+                       wanted, number_rough_bytes((double)fault->figures[1]).s,
+                       number_rough_bytes((double)wording->evidence->recording->target.memory).s);
+    wording_remark(
+        wording, REMARK_HELP, "%s",
+        fault->bytes > INT64_MAX
+            ? "the size was negative, perhaps because an int overflowed; compute it in size_t"
+            : "check the size, free what is no longer needed, or work in parts");
+}
+
+/* A program may expect a refusal, so it is only advice, unless the call could never have worked. */
+void describe_refused_call(const Wording *wording)
+{
+    enum { NO_MEMORY = 2, AFTER_FORK = 3, NOT_READY = 600, IN_HOST_FUNCTION = 800 };
+    const int code = (int)wording->fault->figures[0];
+    const CudaError *error = error_find(code);
+    const bool only_tidies = strstr(wording->text, "Free") || strstr(wording->text, "Destroy");
+    if (code != IN_HOST_FUNCTION && (code != AFTER_FORK || only_tidies))
+        wording->finding->severity = SEVERITY_ADVICE;
+    wording_say(wording, "%s fails: %s",
+                util_starts(wording->text, "__") ? "a launch" : wording->text,
+                error ? error->text : "unrecognized error code");
+    remark_refused(wording);
+    if (code == NO_MEMORY) {
+        describe_lack_of_memory(wording);
+    } else if (code == AFTER_FORK) {
+        wording_remark(wording, REMARK_CAUSE, "this process was forked after CUDA had started");
+        wording_remark(wording, REMARK_HELP, "fork before the first call of CUDA, or use threads");
+    } else if (code == IN_HOST_FUNCTION) {
+        wording_remark(wording, REMARK_CAUSE, "a host function in a stream may not call CUDA");
+        wording_remark(wording, REMARK_HELP, "let it tell another thread to make the call");
+    } else if (code == NOT_READY) {
+        wording_remark(wording, REMARK_CAUSE, "nothing has waited for the kernel that is timed");
+        wording_remark(wording, REMARK_HELP, "call cudaEventSynchronize on the later event first");
+    } else {
+        wording_remark(wording, REMARK_HELP, "check its arguments, and what it returns");
     }
 }

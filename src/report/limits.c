@@ -13,7 +13,7 @@ void limits_write_name(Doc *doc, Style style, const Gpu *gpu)
     doc_put(doc, style, "%s · CC %s", gpu->name, gpu_cc_text(gpu->limits.cc).s);
     if (gpu->sm_count != UNKNOWN)
         doc_put(doc, style, " · %s", number_of(gpu->sm_count, "SM").s);
-    if (gpu->memory != UNKNOWN)
+    if (gpu->memory != UNKNOWN && gpu->source != GPU_BUILTIN)
         doc_put(doc, style, " · %s", number_rough_bytes((double)gpu->memory).s);
 }
 
@@ -75,6 +75,8 @@ void limits_write_rows(Doc *doc, const Gpu *gpu, const char *keys)
 void limits_write(Doc *doc, const Gpu *gpu)
 {
     limits_write_name(doc, STYLE_STRONG, gpu);
+    if (gpu->memory != UNKNOWN && gpu->source == GPU_BUILTIN)
+        doc_put(doc, STYLE_STRONG, " · up to %s", number_rough_bytes((double)gpu->memory).s);
     doc_put(doc, STYLE_PLAIN, " (%s)", gpu_source_text(gpu));
     limits_write_rows(doc, gpu, NULL);
 }

@@ -90,7 +90,7 @@ test_a_run_that_cannot_end_says_so_early() {
     needs_nvcc
     program 'data[((size_t)blockIdx.x * 32 + threadIdx.x) * 64] = 1;' \
         'cudaMalloc(&data, 280ULL << 30); work<<<35000000, 32>>>(data);' >a.cu
-    simulate a.cu timeout=1.5
+    GPU=sm_90 simulate a.cu timeout=1.5
     status_is 3
     complains 'this run will not end in time: work needs about'
     has 'this launch needs about'

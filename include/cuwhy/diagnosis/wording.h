@@ -66,7 +66,7 @@ Describe describe_missing_sync, describe_unfinished_copy, describe_lost_output;
 
 /* host_faults.c */
 Describe describe_host_access, describe_bad_free, describe_unwritten_copy, describe_copy_past_end,
-    describe_copy_direction, describe_copy_pointer;
+    describe_copy_direction, describe_copy_pointer, describe_refused_call;
 
 /* causes.c. The second gives the cause and the help for data that was left unwritten. */
 Describe describe_stray_cause, describe_gap_cause, describe_ignored_blocks, describe_partly_written;

@@ -95,6 +95,7 @@ typedef enum {
     FAULT_COPY_PAST_END,
     FAULT_COPY_DIRECTION,
     FAULT_COPY_POINTER,
+    FAULT_REFUSED_CALL, /* the error; and the memory in use, if `bytes` did not fit */
     FAULT_PARTLY_WRITTEN,
     FAULT_UNCOALESCED,
     FAULT_BANK_CONFLICT,
@@ -132,8 +133,10 @@ typedef enum {
     CAUSE_SWAPPED_POINTERS,
     CAUSE_HOST_MEMORY_ENDS,
     CAUSE_NOT_A_SYMBOL,
-    CAUSE_SYMBOL_AS_POINTER, /* `text` is its name */
-    CAUSE_WIDTH_ABOVE_PITCH, /* both */
+    CAUSE_SYMBOL_AS_POINTER,  /* `text` is its name */
+    CAUSE_WIDTH_ABOVE_PITCH,  /* both */
+    CAUSE_HEIGHT_ABOVE_LAYER, /* both */
+    CAUSE_STACK_FRAME,        /* the buffer is what a frame of the host's has from the pointer on */
     CAUSE_COUNT
 } Cause;
 
