@@ -174,6 +174,8 @@ typedef struct {
 /* A change of the launch that was simulated, and removed the fault. */
 typedef struct {
     uint32_t found, needs_guard;
+    uint32_t has_guard;        /* that stops threads beyond the end of the buffer */
+    uint32_t size_is_argument; /* the kernel is told of all the elements that the grid covers */
     uint32_t grid[3], smem;
 } Suggestion;
 
@@ -192,7 +194,7 @@ typedef struct {
     uint64_t count;   /* threads; bytes for a copy; requests for advice on traffic */
     uint64_t writers; /* those of the threads that do more than read */
     uint32_t count_is_partial;
-    uint32_t rests_on_contents; /* that were made up */
+    NameId rests_on_contents; /* the made-up values that it needs, as in "repeats in a" */
     int64_t figures[2];
     Suggestion suggestion;
 

@@ -96,6 +96,14 @@ static LaneMask guarded_lanes(Warp *warp, const Instruction *instruction, LaneMa
     return lanes & (instruction->guard_is_negated ? ~true_lanes : true_lanes);
 }
 
+/* All workers set these marks, so each looks first, and leaves the memory in the others' caches. */
+static void note_reached(uint8_t *reached, const Function *function, const Instruction *first,
+                         const Instruction *end)
+{
+    if (end > first && !reached[first - function->code])
+        memset(reached + (first - function->code), 1, (size_t)(end - first));
+}
+
 static void run_path(Warp *warp, const Path *path, const Instruction *meeting)
 {
     const Instruction *at = path->at;
@@ -103,8 +111,9 @@ static void run_path(Warp *warp, const Path *path, const Instruction *meeting)
     warp->frame =
         path->frame ? path->frame
                     : frame_open(warp->worker, warp->run->request.kernel, NULL, NULL, path->lanes);
+    const Function *function = warp->frame->function;
     warp->banks[BANK_FRAME] = warp->frame->registers;
-    warp->banks[BANK_CONSTANT] = warp->frame->function->constants;
+    warp->banks[BANK_CONSTANT] = function->constants;
     for (; at != meeting; at++) {
         const LaneMask lanes = at->is_guarded ? guarded_lanes(warp, at, path->lanes) : path->lanes;
         if (at->is_control) {
@@ -119,6 +128,8 @@ static void run_path(Warp *warp, const Path *path, const Instruction *meeting)
     if (at == meeting)
         warp_add_path(warp, (Path){warp->frame, at, path->lanes, PATH_READY});
     warp->worker->tally.executed += (uint64_t)(at - path->at) + 1;
+    if (warp->run->request.reached && function == warp->run->request.kernel)
+        note_reached(warp->run->request.reached, function, path->at, at + (at != meeting));
 }
 
 SimEvent block_position(Block *block)

@@ -269,6 +269,7 @@ typedef struct {
     bool has_guesses; /* among its arguments */
     /* Changes what else is made up, for a rerun with other contents. NULL if nothing is made up. */
     void (*vary_inputs)(const Run *run);
+    uint8_t *reached;           /* if set, each instruction of the kernel that runs gets a 1 here */
     struct Watcher *watcher;    /* or NULL */
     const uint32_t *only_block; /* if set, the launch ends with this block, which runs first */
     bool keeps_order; /* the blocks start in rising order, in spite of is_alone and only_block */
