@@ -86,6 +86,7 @@ typedef struct {
     Text unsaved_progress;
     Text awaits_yes;   /* a line that asked a question, and is run again if the answer is yes */
     bool is_confirmed; /* while that happens */
+    const char *permitted_file; /* interned: the last whose host code the user has started */
 
     Doc doc;     /* the result that is being written */
     Doc picture; /* the last map or chart */

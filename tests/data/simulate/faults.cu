@@ -304,8 +304,21 @@ static void copy_to_pointer(void)
     doubled<<<1, 1>>>(fresh, out);
 }
 
+static int *spare, *square;
+
+/* CUDA is of no use in a process that was forked after it started, so each case starts it. */
+static void prepare(void)
+{
+    in = allocated(N * sizeof(int));
+    out = allocated(N * sizeof(int));
+    spare = allocated(N * sizeof(int));
+    square = allocated(1024 * sizeof(int));
+    cudaMalloc(&fresh, N * sizeof(int));
+}
+
 #define CASE(...)                                                                                  \
     if (fork() == 0) {                                                                             \
+        prepare();                                                                                 \
         __VA_ARGS__;                                                                               \
         exit(0);                                                                                   \
     }                                                                                              \
@@ -313,11 +326,6 @@ static void copy_to_pointer(void)
 
 int main(void)
 {
-    in = allocated(N * sizeof(int));
-    out = allocated(N * sizeof(int));
-    int *spare = allocated(N * sizeof(int));
-    int *square = allocated(1024 * sizeof(int));
-    cudaMalloc(&fresh, N * sizeof(int));
     CASE(before<<<2, 32>>>(in, out));
     CASE(one_too_far<<<4, 256>>>(out, N));
     CASE(too_many<<<4, 256>>>(out, N * sizeof(int)));
