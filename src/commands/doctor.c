@@ -30,7 +30,8 @@ static void check_gpus(DoctorRun *run, const Option *only)
         Label doing;
         if (only->text ? i != only->number
                        : !launcher_gives(&run->launcher, i, run->devices.count,
-                                         run->devices.facts.has_visible))
+                                         run->devices.facts.has_visible ? run->devices.facts.visible
+                                                                        : NULL))
             continue;
         util_format(doing.s, sizeof doing.s, "checking GPU %d of %d", i + 1, run->devices.count);
         checkup_gpu(&run->devices, &run->devices.gpus[i],

@@ -1,6 +1,7 @@
 /* Reads the variables of Open MPI, MPICH and Slurm, and decides which GPUs are this rank's. */
 #include "cuwhy/health/launcher.h"
 
+#include "cuwhy/base/util.h"
 #include "cuwhy/gpu/gpu.h"
 
 #include <stdlib.h>
@@ -26,6 +27,34 @@ static long tasks_on_node(const char *list, long node)
     return UNKNOWN;
 }
 
+/* A binding reads like "gres/gpu:verbose,per_task:1+gres/nic:none". GPUs for each task imply one,
+ * unless it is none. */
+static bool binds_gpus(void)
+{
+    const char *list =
+        getenv("SLURMD_TRES_BIND") ? getenv("SLURMD_TRES_BIND") : getenv("SLURM_TRES_BIND");
+    const char *kind = list ? util_after(list, "gpu:") : getenv("SLURM_GPU_BIND");
+    const char *per_task = getenv("SLURM_TRES_PER_TASK");
+    if (kind && util_starts(kind, "verbose"))
+        kind += strlen("verbose") + (kind[strlen("verbose")] == ',');
+    if (kind && !strchr("+;", *kind))
+        return !util_starts(kind, "none");
+    return getenv("SLURM_GPUS_PER_TASK") || (per_task && strstr(per_task, "gpu"));
+}
+
+/* An older Slurm only lists them. */
+static long count_node_gpus(void)
+{
+    const char *list =
+        getenv("SLURM_STEP_GPUS") ? getenv("SLURM_STEP_GPUS") : getenv("SLURM_JOB_GPUS");
+    if (getenv("SLURM_GPUS_ON_NODE") || !list)
+        return number_of_variable("SLURM_GPUS_ON_NODE");
+    long count = 1;
+    for (; *list; list++)
+        count += *list == ',';
+    return count;
+}
+
 /* A job script has SLURM_NTASKS and SLURM_PROCID too, but it is one process and no step. */
 static Launcher read_slurm(void)
 {
@@ -35,8 +64,8 @@ static Launcher read_slurm(void)
         ranks,
         number_of_variable("SLURM_LOCALID"),
         tasks_on_node(getenv("SLURM_STEP_TASKS_PER_NODE"), number_of_variable("SLURM_NODEID")),
-        number_of_variable("SLURM_GPUS_ON_NODE"),
-        getenv("SLURMD_TRES_BIND") || getenv("SLURM_TRES_BIND") || getenv("SLURM_GPUS_PER_TASK")};
+        count_node_gpus(),
+        binds_gpus()};
 }
 
 Launcher launcher_read(void)
@@ -47,22 +76,33 @@ Launcher launcher_read(void)
         {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
     };
     const Launcher slurm = read_slurm();
-    /* srun sets PMI_RANK too, but not MPICH's local rank. */
+    /* srun sets PMI_RANK too, but not MPICH's local rank. To Slurm, all the ranks that mpirun
+     * starts on a node are one task, so they see the same GPUs however those are bound. */
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (getenv(names[i][2]) || (getenv(names[i][0]) && slurm.ranks == UNKNOWN))
             return (Launcher){number_of_variable(names[i][0]),
                               number_of_variable(names[i][1]),
                               number_of_variable(names[i][2]),
                               number_of_variable(names[i][3]),
-                              UNKNOWN,
+                              slurm.node_gpus,
                               false};
     return slurm;
 }
 
-bool launcher_gives(const Launcher *launcher, int device, int count, bool has_visible)
+/* A rank that has put the GPUs in an order of its own means others by their numbers. */
+static bool is_reordered(const char *visible)
+{
+    for (const char *at = visible; strchr(at, ','); at = strchr(at, ',') + 1)
+        if (strtol(at, NULL, 10) > strtol(strchr(at, ',') + 1, NULL, 10))
+            return true;
+    return false;
+}
+
+bool launcher_gives(const Launcher *launcher, int device, int count, const char *visible)
 {
     const bool see_the_same =
-        !launcher->has_own_gpus && (!has_visible || launcher->node_gpus == count);
+        !launcher->has_own_gpus &&
+        (!visible || (launcher->node_gpus == count && !is_reordered(visible)));
     return !see_the_same || launcher->local_ranks < 2 || launcher->local_ranks > count ||
            launcher->local_rank < 0 || launcher->local_rank >= launcher->local_ranks ||
            device % launcher->local_ranks == launcher->local_rank;

@@ -226,6 +226,32 @@ test_a_job_script_is_one_rank_and_a_step_shares_out_its_gpus() {
     has '"GPU-0"' '"GPU-1"'
 }
 
+# rank_checks GPUS VARIABLE=VALUE...: the second of two ranks checks these GPUs.
+rank_checks() {
+    out=$(env "${@:2}" "$CUWHY" --json doctor) || true
+    [[ $(jq -r '[.gpus[].uuid] | join(" ")' <<<"$out") == "$1" ]] || fail "with ${*:2}, it does not check $1"
+}
+
+test_ranks_share_out_the_gpus_that_slurm_gives_them_all() {
+    local step=(SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=1 SLURM_LOCALID=1 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE=2)
+    local open_mpi=(OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_LOCAL_RANK=1 OMPI_COMM_WORLD_LOCAL_SIZE=2)
+    local mpich=(PMI_RANK=1 PMI_SIZE=2 MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2)
+    use_worker two gpu
+    export CUDA_VISIBLE_DEVICES=0,1
+    rank_checks 'GPU-0 GPU-1' "${open_mpi[@]}"
+    rank_checks GPU-1 "${open_mpi[@]}" SLURM_JOB_GPUS=2,3
+    export SLURM_GPUS_ON_NODE=2
+    rank_checks GPU-1 "${open_mpi[@]}"
+    rank_checks GPU-1 "${mpich[@]}" SLURM_STEP_NUM_TASKS=1 SLURM_LOCALID=0 SLURM_GPUS_PER_TASK=2
+    rank_checks 'GPU-0 GPU-1' "${open_mpi[@]}" SLURM_GPUS_ON_NODE=4
+    rank_checks 'GPU-0 GPU-1' "${open_mpi[@]}" CUDA_VISIBLE_DEVICES=1,0
+    rank_checks GPU-1 "${step[@]}" SLURM_TRES_BIND=gres/gpu:none SLURM_GPUS_PER_TASK=1
+    rank_checks GPU-1 "${step[@]}" SLURMD_TRES_BIND=gpu:verbose,none
+    rank_checks GPU-1 "${step[@]}" SLURM_TRES_BIND=gres/nic:closest
+    rank_checks 'GPU-0 GPU-1' "${step[@]}" SLURM_TRES_BIND=gres/nic:none+gres/gpu:per_task:2
+    rank_checks 'GPU-0 GPU-1' "${step[@]}" SLURM_TRES_PER_TASK=gres/gpu=2
+}
+
 # Each piece of 1024 bytes of each record in turn, as Slurm may pass them on. Hosts differ in length, so
 # some record is cut at every place near its end.
 cut_and_mix() {
