@@ -31,4 +31,5 @@ void profile_of_card(const Card *card, Gpu *gpu)
     gpu->name = card->name;
     gpu->id = card->alias;
     gpu->sm_count = card->sm_count;
+    gpu->memory = (int64_t)(card->memory_gib * 1024) << 20;
 }

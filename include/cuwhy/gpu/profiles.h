@@ -12,8 +12,9 @@ enum { PROFILE_FORMAT = 1 };
 
 typedef struct {
     const char *name, *alias;
-    int cc, sm_count; /* the second may be UNKNOWN */
-    bool is_usual;    /* a short name that fits several cards means this one */
+    int cc, sm_count;  /* the second may be UNKNOWN */
+    double memory_gib; /* at most */
+    bool is_usual;     /* a short name that fits several cards means this one */
 } Card;
 
 /* Both are sorted by compute capability. */
