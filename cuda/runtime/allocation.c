@@ -1,26 +1,56 @@
 /* The calls that allocate, free and describe memory. */
 #include "runtime.h"
 
+#include "cuwhy/sim/checks/pair_map.h"
 #include "cuwhy/sim/memory/written.h"
+
+#include <stdlib.h>
 
 static Memory *memory(void)
 {
     return &runtime.device.memory;
 }
 
+/* Addresses are used again, so there are never many more notes than regions. */
+RegionNotes *allocation_notes(const Region *region, bool creates)
+{
+    static PairMap by_address;
+    RegionNotes *notes = pair_map_find(&by_address, 0, region->address);
+    if (notes && notes->serial == region->facts.serial)
+        return notes;
+    if (!creates)
+        return NULL;
+    if (!notes)
+        notes = *pair_map_place(&by_address, 0, region->address) = util_zeroed(1, sizeof *notes);
+    free(notes->hints);
+    *notes = (RegionNotes){.serial = region->facts.serial};
+    return notes;
+}
+
+/* CUDA's context takes part of the memory. This is less than it takes on any GPU. */
+static uint64_t free_bytes(uint64_t total)
+{
+    const uint64_t used = memory()->used + (32 << 20);
+    return total > used ? total - used : 0;
+}
+
 /* Where the target's memory is not known, only what no GPU could give is refused. */
 static cudaError_t allocate(void **pointer, BufferKind kind, size_t size)
 {
     const uint64_t known = runtime.recording->target.memory;
-    const uint64_t room = known && kind == BUFFER_DEVICE ? known : UINT64_C(300) << 30;
+    const bool has_limit = known && kind == BUFFER_DEVICE;
+    const uint64_t room = free_bytes(has_limit ? known : UINT64_C(300) << 30);
     if (!pointer || size == 0)
         return RESULT(pointer, NULL);
-    Region *region = size <= room && memory()->used <= room - size
-                         ? memory_allocate(memory(), kind, size)
-                         : NULL;
+    Region *region = size <= room ? memory_allocate(memory(), kind, size) : NULL;
     *pointer = region ? pointer_at(region->address) : NULL;
     if (region)
         region->facts.allocated = stacks_record();
+    else
+        runtime_report(
+            (Fault){FAULT_REFUSED_CALL, .bytes = size,
+                    .figures = {cudaErrorMemoryAllocation,
+                                has_limit && size > room ? (int64_t)memory()->used : UNKNOWN}});
     return region ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
@@ -29,14 +59,19 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     return CALL(allocate(devPtr, BUFFER_DEVICE, size));
 }
 
-static cudaError_t allocate_in_stream(void **pointer, size_t size, cudaStream_t handle)
+static cudaError_t allocate_in_stream(void **pointer, size_t size, cudaMemPool_t pool,
+                                      cudaStream_t handle)
 {
+    if (!pools_is_live(pool))
+        return cudaErrorInvalidValue;
     Stream *stream = streams_find(handle);
     const cudaError_t error =
         stream ? allocate(pointer, BUFFER_DEVICE, size) : cudaErrorInvalidResourceHandle;
     Region *region = error ? NULL : memory_find(memory(), (uintptr_t)*pointer);
     if (region) {
         region->is_stream_ordered = true;
+        allocation_notes(region, true)->pool = pool;
+        pools_count(pool, (int64_t)size);
         runtime_submit((Work){WORK_ALLOCATE, .stream = stream, .stack = region->facts.allocated,
                               .region = region});
     }
@@ -44,10 +79,10 @@ static cudaError_t allocate_in_stream(void **pointer, size_t size, cudaStream_t 
 }
 
 STREAM_CALL(cudaMallocAsync, ptsz, (void **devPtr, size_t size, cudaStream_t hStream),
-            allocate_in_stream(devPtr, size, hStream))
+            allocate_in_stream(devPtr, size, pools_current(), hStream))
 STREAM_CALL(cudaMallocFromPoolAsync, ptsz,
             (void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream),
-            ((void)memPool, allocate_in_stream(ptr, size, stream)))
+            allocate_in_stream(ptr, size, memPool, stream))
 
 cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
 {
@@ -60,10 +95,20 @@ cudaError_t cudaMallocHost(void **ptr, size_t size)
     return CALL(allocate(ptr, BUFFER_PINNED, size));
 }
 
+/* An H200 reports the flag for portable memory only if that is also write-combined. */
+static cudaError_t allocate_pinned(void **pointer, size_t size, unsigned flags)
+{
+    if (flags > (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined))
+        return cudaErrorInvalidValue;
+    const cudaError_t error = allocate(pointer, BUFFER_PINNED, size);
+    if (!error && size && flags & cudaHostAllocWriteCombined)
+        allocation_notes(memory_find(memory(), (uintptr_t)*pointer), true)->host_flags = flags;
+    return error;
+}
+
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
 {
-    (void)flags;
-    return CALL(allocate(pHost, BUFFER_PINNED, size));
+    return CALL(allocate_pinned(pHost, size, flags));
 }
 
 static cudaError_t allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height,
@@ -105,13 +150,17 @@ static cudaError_t release(void *pointer, bool is_pinned, Stream *stream)
 {
     Region *region = memory_find(memory(), (uintptr_t)pointer);
     const BufferKind kind = region ? region->facts.kind : BUFFER_NONE;
-    const bool fits =
-        is_pinned ? kind == BUFFER_PINNED : kind == BUFFER_DEVICE || kind == BUFFER_MANAGED;
+    const bool fits = is_pinned ? kind == BUFFER_PINNED && region->pages.start
+                                : kind == BUFFER_DEVICE || kind == BUFFER_MANAGED;
     if (!pointer || (!stream && !(region && region->is_stream_ordered) && runtime_synchronise()))
         return runtime.sticky_error;
+    if (stream && kind == BUFFER_MANAGED)
+        return cudaErrorNotSupported;
     if (region && fits && !region->is_freed && !region->facts.name &&
         pointer == pointer_at(region->address)) {
         region->facts.freed = stacks_record();
+        if (region->is_stream_ordered)
+            pools_count(allocation_notes(region, false)->pool, -(int64_t)region->facts.size);
         runtime_submit(
             (Work){WORK_FREE, .stream = stream, .stack = region->facts.freed, .region = region});
         return cudaSuccess;
@@ -120,6 +169,8 @@ static cudaError_t release(void *pointer, bool is_pinned, Stream *stream)
                    .offset = (int64_t)((uintptr_t)pointer - (region ? region->address : 0)),
                    .figures = {region && region->is_freed}};
     fault.buffer = region ? region->facts : fault.buffer;
+    fault.figures[1] = kind == BUFFER_PINNED && !region->is_freed && !region->pages.start;
+    runtime.is_explained = true;
     /* What was allocated before a reset is gone, and objects that free it later do no harm. */
     if (!region || !region->is_freed || region->facts.freed)
         runtime_report(fault);
@@ -140,27 +191,39 @@ cudaError_t cudaFreeHost(void *ptr)
     return CALL(release(ptr, true, NULL));
 }
 
-static cudaError_t register_host(void *start, size_t size)
+static cudaError_t register_host(void *start, size_t size, unsigned flags)
 {
-    if (!start || size == 0)
+    enum {
+        FLAGS = cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
+                cudaHostRegisterReadOnly
+    };
+    const uint64_t address = (uintptr_t)start;
+    if (!start || size == 0 || flags > FLAGS || (address >= GLOBAL_START && address < GLOBAL_END))
         return cudaErrorInvalidValue;
-    if (memory_find(memory(), (uintptr_t)start))
-        return cudaErrorHostMemoryAlreadyRegistered;
-    memory_register(memory(), start, size)->facts.allocated = stacks_record();
+    for (size_t i = 0; i < memory()->registered_count; i++) {
+        const Region *other = memory()->registered[i];
+        if (region_holds(other, address, 1) || other->address - address < size)
+            return cudaErrorHostMemoryAlreadyRegistered;
+    }
+    Region *region = memory_register(memory(), start, size);
+    region->facts.allocated = stacks_record();
+    if (flags & cudaHostRegisterPortable)
+        allocation_notes(region, true)->host_flags = cudaHostAllocPortable;
     return cudaSuccess;
 }
 
 cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
 {
-    (void)flags;
-    return CALL(register_host(ptr, size));
+    return CALL(register_host(ptr, size, flags));
 }
 
 static cudaError_t unregister_host(void *start)
 {
     Region *region = memory_find(memory(), (uintptr_t)start);
-    if (!region || region->pages.start || region->data != start)
+    if (start && (!region || region->is_freed))
         return cudaErrorHostMemoryNotRegistered;
+    if (!region || region->pages.start || region->data != start)
+        return cudaErrorInvalidValue;
     runtime_synchronise();
     runtime_submit((Work){WORK_FREE, .region = region});
     return cudaSuccess;
@@ -174,7 +237,8 @@ cudaError_t cudaHostUnregister(void *ptr)
 static enum cudaMemoryType type_of(const void *pointer)
 {
     const Region *region = memory_find(memory(), (uintptr_t)pointer);
-    if (!region || !region_holds(region, (uintptr_t)pointer, 1))
+    if (!region || !region_holds(region, (uintptr_t)pointer, 1) ||
+        region->facts.kind == BUFFER_HEAP)
         return cudaMemoryTypeUnregistered;
     return region->facts.kind == BUFFER_PINNED    ? cudaMemoryTypeHost
            : region->facts.kind == BUFFER_MANAGED ? cudaMemoryTypeManaged
@@ -185,6 +249,22 @@ cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags
 {
     return CALL(type_of(pHost) == cudaMemoryTypeHost && !flags ? RESULT(pDevice, pHost)
                                                                : cudaErrorInvalidValue);
+}
+
+/* Programs use this to ask whether memory is pinned, so a refusal is only an answer. */
+static cudaError_t get_host_flags(unsigned *flags, const void *pointer)
+{
+    const enum cudaMemoryType type = type_of(pointer);
+    runtime.is_explained = true;
+    if (type != cudaMemoryTypeHost && type != cudaMemoryTypeManaged)
+        return cudaErrorInvalidValue;
+    const RegionNotes *notes = allocation_notes(memory_find(memory(), (uintptr_t)pointer), false);
+    return RESULT(flags, (notes ? notes->host_flags : 0) | cudaHostAllocMapped);
+}
+
+cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
+{
+    return CALL(get_host_flags(pFlags, pHost));
 }
 
 static struct cudaPointerAttributes attributes_of(const void *pointer)
@@ -199,7 +279,7 @@ static struct cudaPointerAttributes attributes_of(const void *pointer)
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
 {
-    return CALL(RESULT(attributes, attributes_of(ptr)));
+    return QUERY(RESULT(attributes, attributes_of(ptr)));
 }
 
 static cudaError_t count_memory(size_t *unused, size_t *total)
@@ -207,7 +287,7 @@ static cudaError_t count_memory(size_t *unused, size_t *total)
     const uint64_t size = runtime_memory_size();
     runtime.recording->asked_about_gpu = true;
     if (unused)
-        *unused = size > memory()->used ? size - memory()->used : 0;
+        *unused = free_bytes(size);
     if (total)
         *total = size;
     return cudaSuccess;

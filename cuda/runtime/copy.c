@@ -41,13 +41,35 @@ static cudaError_t refuse(FaultKind kind, Cause cause, const Side *side, int whi
 
 static cudaError_t check_range(const Side *side, int which)
 {
-    if (!side->address || (side->region && side->region->is_freed))
+    if (!side->address ||
+        (side->region && (side->region->is_freed || side->region->facts.kind == BUFFER_HEAP)))
         return refuse(FAULT_COPY_POINTER, CAUSE_UNKNOWN, side, which);
-    /* Memory that the host has registered may be only part of a larger buffer. */
-    if (side->region && side->region->pages.start &&
-        !region_holds(side->region, side->address, side->span))
+    if (side->region && !region_holds(side->region, side->address, side->span))
         return refuse(FAULT_COPY_PAST_END, CAUSE_UNKNOWN, side, which);
     return cudaSuccess;
+}
+
+/* Rows have to fit their pitch, and a layer's rows their layer. A pitch or a layer that is not
+ * needed may be 0. */
+static cudaError_t check_shape(const Copy *copy, int which, bool is_fill)
+{
+    const CopyWork *rows = &copy->rows;
+    const CopySide *side = which == TO ? &rows->to : &rows->from;
+    const size_t layer = side->pitch ? side->slice / side->pitch : 0;
+    const size_t width = copy->starts[which].x + rows->width;
+    const size_t height = copy->starts[which].y + rows->height;
+    const bool has_rows = rows->height > 1 || rows->depth > 1;
+    const bool is_wide = width > side->pitch && (has_rows || (side->pitch && !is_fill));
+    if (!side->address || (!is_wide && (height <= layer || (!layer && rows->depth == 1))))
+        return cudaSuccess;
+    runtime_report((Fault){FAULT_COPY_POINTER,
+                           is_wide ? CAUSE_WIDTH_ABOVE_PITCH : CAUSE_HEIGHT_ABOVE_LAYER, .count = 1,
+                           .figures = {(int64_t)(is_wide ? width : height),
+                                       (int64_t)(is_wide ? side->pitch : layer)}});
+    return !is_fill && ((has_rows && rows->width > side->pitch) ||
+                        (rows->depth > 1 && rows->height > layer))
+               ? cudaErrorInvalidPitchValue
+               : cudaErrorInvalidValue;
 }
 
 static cudaError_t check_direction(const Side sides[2], enum cudaMemcpyKind kind)
@@ -75,7 +97,9 @@ static void excuse(Region *region, void *unused)
 
 static cudaError_t check_copy(const Copy *copy, const Side sides[2])
 {
-    cudaError_t error = check_range(&sides[TO], TO);
+    cudaError_t error = check_shape(copy, TO, false);
+    error = error ? error : check_shape(copy, FROM, false);
+    error = error ? error : check_range(&sides[TO], TO);
     error = error ? error : check_range(&sides[FROM], FROM);
     error = error ? error : check_direction(sides, copy->kind);
     /* What the copy was meant to fill stays unwritten, which is no second mistake. */
@@ -85,6 +109,55 @@ static cudaError_t check_copy(const Copy *copy, const Side sides[2])
     if (error && !sides[TO].region && !sides[FROM].region)
         memory_each(&runtime.device.memory, excuse, NULL);
     return error;
+}
+
+/* A buffer that is too small is one mistake, however many copies meet it. */
+static void report_overrun(const HostObject *object, const Side *side, int which)
+{
+    const Recording *recording = runtime.recording;
+    Fault fault = {FAULT_COPY_PAST_END,
+                   object->is_frame ? CAUSE_STACK_FRAME : CAUSE_UNKNOWN,
+                   .buffer = {.size = object->size},
+                   .offset = (int64_t)(side->address - object->start),
+                   .bytes = side->span,
+                   .count = 1,
+                   .figures = {which, (int64_t)object->start}};
+    fault.buffer.allocated = object->allocated ? stacks_add(object->allocated) : 0;
+    for (const Fault *old = recording->faults;
+         old < recording->faults + number_min(recording->fault_count, RECORDING_FAULTS); old++)
+        if (old->kind == fault.kind && old->bytes == fault.bytes && !old->buffer.kind &&
+            (old->figures[1] == fault.figures[1] || fault.buffer.allocated) &&
+            old->buffer.allocated == fault.buffer.allocated && old->buffer.size == object->size)
+            return;
+    fault.buffer.name = object->symbol ? recording_add_name(runtime.recording, object->symbol) : 0;
+    runtime_report(fault);
+}
+
+/* CUDA cannot see where the host's ordinary memory ends. Here a copy is cut to what fits. In a
+ * stack frame even that would hit other variables, so nothing is written there. */
+static void keep_within_host(CopyWork *rows, const Side sides[2], int which)
+{
+    const Side *side = &sides[which];
+    const CopySide *steps = which == TO ? &rows->to : &rows->from;
+    HostObject object;
+    if (side->region || !host_object_find(side->address, &object))
+        return;
+    const uint64_t room = object.start + object.size - side->address;
+    if (side->span <= room)
+        return;
+    report_overrun(&object, side, which);
+    const uint64_t layer_span = steps->pitch * (rows->height - 1) + rows->width;
+    if (object.is_frame && which == TO)
+        rows->width = 0;
+    else if (room < rows->width)
+        *rows = (CopyWork){rows->to, rows->from, room, 1, .depth = 1};
+    else if (room < layer_span)
+        *rows = (CopyWork){rows->to, rows->from, rows->width,
+                           (room - rows->width) / steps->pitch + 1, .depth = 1};
+    else if (rows->depth > 1)
+        rows->depth = (size_t)number_min((room - layer_span) / steps->slice + 1, rows->depth);
+    if (sides[TO].region)
+        written_excuse(sides[TO].region);
 }
 
 static bool is_hosts_own(const Side *side)
@@ -113,7 +186,7 @@ static bool is_staged(const Copy *copy, const Side sides[2])
 static cudaError_t submit(const Copy *copy, Work work)
 {
     work.stream = streams_find(copy->stream);
-    work.copy = &copy->rows;
+    work.copy = work.kind == WORK_MARK ? NULL : &copy->rows;
     if (!work.stream)
         return cudaErrorInvalidResourceHandle;
     if (work.is_staged)
@@ -133,10 +206,10 @@ static bool is_empty(const CopyWork *rows)
 cudaError_t copy_perform(const Copy *copy)
 {
     const CopyWork *rows = &copy->rows;
-    if (copy->kind > cudaMemcpyDefault)
-        return cudaErrorInvalidMemcpyDirection;
     if (is_empty(rows))
         return cudaSuccess;
+    if (copy->kind > cudaMemcpyDefault)
+        return cudaErrorInvalidMemcpyDirection;
     const Side sides[] = {side_of(rows, &rows->to), side_of(rows, &rows->from)};
     const bool waits = host_waits(copy, sides);
     if ((waits || !copy->is_async) && runtime_collect())
@@ -144,10 +217,14 @@ cudaError_t copy_perform(const Copy *copy)
     if (runtime.device.error)
         return cudaSuccess;
     const cudaError_t error = check_copy(copy, sides);
+    if (error)
+        return error;
     const bool staged = is_staged(copy, sides);
-    return error ? error
-                 : submit(copy,
-                          (Work){WORK_COPY, .host_waits = waits && !staged, .is_staged = staged});
+    const Work work = {WORK_COPY, .host_waits = waits && !staged, .is_staged = staged};
+    Copy kept = *copy;
+    for (int which = TO; which <= FROM; which++)
+        keep_within_host(&kept.rows, sides, which);
+    return submit(&kept, is_empty(&kept.rows) ? (Work){WORK_MARK, .host_waits = waits} : work);
 }
 
 cudaError_t copy_fill(const Copy *copy)
@@ -155,21 +232,11 @@ cudaError_t copy_fill(const Copy *copy)
     if (is_empty(&copy->rows))
         return cudaSuccess;
     const Side side = side_of(&copy->rows, &copy->rows.to);
-    const cudaError_t error = check_range(&side, TO);
+    cudaError_t error = check_shape(copy, TO, true);
+    error = error ? error : check_range(&side, TO);
     if (error && side.region)
         written_excuse(side.region);
     if (error || !side.region)
         return error ? error : refuse(FAULT_COPY_DIRECTION, CAUSE_HOST_AS_DEVICE, &side, TO);
     return submit(copy, (Work){WORK_FILL, .host_waits = !copy->is_async && !is_device_only(&side)});
-}
-
-void copy_refuse_pitch(const Copy *copy)
-{
-    const CopyWork *rows = &copy->rows;
-    Region *region = memory_find(&runtime.device.memory, rows->to.address);
-    const size_t pitch = rows->to.pitch < rows->from.pitch ? rows->to.pitch : rows->from.pitch;
-    runtime_report((Fault){FAULT_COPY_POINTER, CAUSE_WIDTH_ABOVE_PITCH, .count = 1,
-                           .figures = {(int64_t)rows->width, (int64_t)pitch}});
-    if (region)
-        written_excuse(region);
 }

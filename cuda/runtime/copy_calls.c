@@ -24,10 +24,7 @@ static cudaError_t copy_rows(Copy copy, CopySide to, CopySide from, struct cudaE
 {
     copy.rows = (CopyWork){to, from, extent.width, extent.height, .depth = extent.depth};
     copy.kind = kind;
-    if (extent.width <= to.pitch && extent.width <= from.pitch)
-        return copy_perform(&copy);
-    copy_refuse_pitch(&copy);
-    return cudaErrorInvalidPitchValue;
+    return copy_perform(&copy);
 }
 
 static cudaError_t copy_bytes(Copy copy, const void *to, const void *from, size_t count,
@@ -44,18 +41,22 @@ STREAM_CALL(cudaMemcpyAsync, ptsz,
              cudaStream_t stream),
             copy_bytes(IN_STREAM(stream), dst, src, count, kind))
 
+static cudaError_t copy_peer(Copy copy, void *to, const void *from, size_t count,
+                             bool has_other_gpu)
+{
+    return has_other_gpu && count ? cudaErrorInvalidDevice
+                                  : copy_bytes(copy, to, from, count, cudaMemcpyDeviceToDevice);
+}
+
 cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)
 {
-    return CALL(dstDevice || srcDevice ? cudaErrorInvalidDevice
-                                       : copy_bytes(AT_ONCE, dst, src, count, cudaMemcpyDefault));
+    return CALL(copy_peer(AT_ONCE, dst, src, count, dstDevice || srcDevice));
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
                                 size_t count, cudaStream_t stream)
 {
-    return CALL(dstDevice || srcDevice
-                    ? cudaErrorInvalidDevice
-                    : copy_bytes(IN_STREAM(stream), dst, src, count, cudaMemcpyDefault));
+    return CALL(copy_peer(IN_STREAM(stream), dst, src, count, dstDevice || srcDevice));
 }
 
 STREAM_CALL(cudaMemcpy2D, ptds,
@@ -73,6 +74,8 @@ static cudaError_t copy_volume(Copy copy, const struct cudaMemcpy3DParms *p)
 {
     if (!p || p->srcArray || p->dstArray)
         return cudaErrorInvalidValue;
+    copy.starts[0] = p->dstPos;
+    copy.starts[1] = p->srcPos;
     return copy_rows(copy, side_at(p->dstPtr, p->dstPos), side_at(p->srcPtr, p->srcPos), p->extent,
                      p->kind);
 }
@@ -85,6 +88,8 @@ static cudaError_t copy_symbol(Copy copy, const void *symbol, size_t offset, con
                                size_t count, enum cudaMemcpyKind kind, bool to_symbol)
 {
     const Region *region = registration_variable(symbol);
+    if (count == 0)
+        return cudaSuccess;
     if (!region) {
         runtime_report((Fault){FAULT_COPY_POINTER, CAUSE_NOT_A_SYMBOL, .count = 1});
         return cudaErrorInvalidSymbol;
@@ -94,6 +99,12 @@ static cudaError_t copy_symbol(Copy copy, const void *symbol, size_t offset, con
         runtime_report((Fault){FAULT_COPY_DIRECTION, .buffer = region->facts, .count = 1,
                                .figures = {!to_symbol}, .cause = CAUSE_DEVICE_AS_HOST});
         return cudaErrorInvalidMemcpyDirection;
+    }
+    if (offset > region->facts.size) {
+        runtime_report((Fault){FAULT_COPY_PAST_END, .buffer = region->facts,
+                               .offset = (int64_t)offset, .bytes = count, .count = 1,
+                               .figures = {!to_symbol}});
+        return cudaErrorInvalidValue;
     }
     const void *own = pointer_at(region->address + offset);
     return copy_bytes(copy, to_symbol ? own : other, to_symbol ? other : own, count, kind);
@@ -118,10 +129,7 @@ STREAM_CALL(cudaMemcpyFromSymbolAsync, ptsz,
 static cudaError_t fill(Copy copy, CopySide to, int value, struct cudaExtent extent)
 {
     copy.rows = (CopyWork){to, to, extent.width, extent.height, extent.depth, value};
-    if (extent.width <= to.pitch || (extent.height == 1 && extent.depth == 1))
-        return copy_fill(&copy);
-    copy_refuse_pitch(&copy);
-    return cudaErrorInvalidValue;
+    return copy_fill(&copy);
 }
 
 STREAM_CALL(cudaMemset, ptds, (void *devPtr, int value, size_t count),

@@ -1,6 +1,7 @@
-/* The one simulated device: choosing it, waiting for it, resetting it, and its adjustable limits.
- */
+/* The one simulated device: choosing it, waiting for it and resetting it. */
 #include "runtime.h"
+
+#define MADE_UP_BUS_ID "0000:01:00.0"
 
 static unsigned device_flags;
 
@@ -11,7 +12,7 @@ static cudaError_t check_device(int device)
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
-    return QUERY(RESULT(count, 1));
+    return FACT(RESULT(count, 1));
 }
 
 cudaError_t cudaGetDevice(int *device)
@@ -19,26 +20,48 @@ cudaError_t cudaGetDevice(int *device)
     return QUERY(RESULT(device, 0));
 }
 
+static cudaError_t open_device(int device)
+{
+    return runtime.sticky_error == cudaErrorDevicesUnavailable && device == 0
+               ? runtime.sticky_error
+               : check_device(device);
+}
+
 cudaError_t cudaSetDevice(int device)
 {
-    return QUERY(check_device(device));
+    return QUERY(open_device(device));
+}
+
+static cudaError_t set_flags(int device, unsigned flags)
+{
+    const unsigned schedule = flags & cudaDeviceScheduleMask;
+    if (flags & ~(unsigned)cudaDeviceMask || schedule & (schedule - 1))
+        return cudaErrorInvalidValue;
+    device_flags = device ? device_flags : flags;
+    return open_device(device);
 }
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags)
 {
-    (void)deviceFlags, (void)flags;
-    return QUERY(check_device(device));
+    return QUERY(flags & cudaInitDeviceFlagsAreValid ? set_flags(device, deviceFlags)
+                                                     : open_device(device));
 }
 
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop)
 {
-    (void)prop;
-    return cudaGetDevice(device);
+    return QUERY(prop ? RESULT(device, 0) : cudaErrorInvalidValue);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): CUDA declares it so. */
+cudaError_t cudaSetValidDevices(int *device_arr, int len)
+{
+    return QUERY(len < 0 || len > 1 || (len && !device_arr) ? cudaErrorInvalidValue
+                                                            : check_device(len ? *device_arr : 0));
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags)
 {
-    return QUERY((device_flags = flags, cudaSuccess));
+    return QUERY(set_flags(0, flags));
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags)
@@ -53,23 +76,70 @@ cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevi
 
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags)
 {
-    (void)peerDevice, (void)flags;
+    (void)flags;
+    return QUERY(peerDevice ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)
+{
+    return QUERY(peerDevice ? cudaErrorInvalidDevice : cudaErrorPeerAccessNotEnabled);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): CUDA declares it so. */
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attr, int srcDevice,
+                                      int dstDevice)
+{
+    (void)value, (void)attr, (void)srcDevice, (void)dstDevice;
     return QUERY(cudaErrorInvalidDevice);
+}
+
+static cudaError_t write_bus_id(char *text, int room)
+{
+    if (!text || room <= 0)
+        return cudaErrorInvalidValue;
+    util_copy(text, (size_t)room, MADE_UP_BUS_ID);
+    return (size_t)room < sizeof MADE_UP_BUS_ID ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)
+{
+    runtime.recording->asked_about_gpu = true;
+    return QUERY(device ? cudaErrorInvalidDevice : write_bus_id(pciBusId, len));
+}
+
+/* The domain and the function may be left out. */
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)
+{
+    return QUERY(!pciBusId                   ? cudaErrorInvalidValue
+                 : strstr(pciBusId, "01:00") ? RESULT(device, 0)
+                                             : cudaErrorInvalidDevice);
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig)
 {
-    return CALL(RESULT(pCacheConfig, cudaFuncCachePreferNone));
+    return CALL(RESULT(pCacheConfig, runtime.cache_config));
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
+{
+    return CALL(cacheConfig <= cudaFuncCachePreferEqual
+                    ? (runtime.cache_config = cacheConfig, cudaSuccess)
+                    : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig)
+{
+    return CALL(RESULT(pConfig, cudaSharedMemBankSizeFourByte));
 }
 
 cudaError_t cudaDriverGetVersion(int *driverVersion)
 {
-    return QUERY(RESULT(driverVersion, CUDART_VERSION));
+    return FACT(RESULT(driverVersion, CUDART_VERSION));
 }
 
 cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)
 {
-    return cudaDriverGetVersion(runtimeVersion);
+    return FACT(RESULT(runtimeVersion, CUDART_VERSION));
 }
 
 cudaError_t cudaDeviceSynchronize(void)
@@ -77,11 +147,15 @@ cudaError_t cudaDeviceSynchronize(void)
     return CALL(runtime_synchronise());
 }
 
-/* As on a GPU, a kernel's fault outlasts even this. */
+/* As on a GPU, the process gets no new context after a kernel's fault. */
 static cudaError_t reset(void)
 {
-    runtime_synchronise();
+    if (runtime_synchronise())
+        runtime.sticky_error = cudaErrorDevicesUnavailable;
+    device_flags = 0;
+    runtime.cache_config = cudaFuncCachePreferNone;
     device_reset(&runtime.device);
+    limits_reset();
     registration_reset();
     return cudaSuccess;
 }
@@ -102,26 +176,3 @@ cudaError_t cudaThreadExit(void)
     return cudaDeviceReset();
 }
 #endif
-
-/* Only the size of the heap has an effect. */
-static uint64_t *place_of(enum cudaLimit limit)
-{
-    static uint64_t values[] = {[cudaLimitStackSize] = 1024,
-                                [cudaLimitPrintfFifoSize] = 1 << 20,
-                                [cudaLimitDevRuntimePendingLaunchCount] = 2048,
-                                [cudaLimitMaxL2FetchGranularity] = 64,
-                                [cudaLimitPersistingL2CacheSize] = 0};
-    return limit == cudaLimitMallocHeapSize ? &runtime.device.memory.heap_limit
-           : limit < COUNT_OF(values)       ? &values[limit]
-                                            : NULL;
-}
-
-cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
-{
-    return CALL(RESULT(place_of(limit), value));
-}
-
-cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
-{
-    return CALL(place_of(limit) ? RESULT(pValue, *place_of(limit)) : cudaErrorInvalidValue);
-}

@@ -4,15 +4,19 @@
 #include "cuwhy/model/recorded.h"
 #include "cuwhy/model/verdict.h"
 
+#include <stdlib.h>
+
 LaunchFacts functions_facts(const Symbol *kernel)
 {
     const Function *function = kernel->function;
     const RecordedKernel *known = &kernel->facts;
+    const int *cluster = kernel->set.cluster;
     return (LaunchFacts){
-        .optin = kernel->optin,
+        .optin = kernel->set.optin,
         .symbol = known->symbol,
         .grid = {1, 1, 1},
         .block = {1, 1, 1},
+        .cluster = {(uint32_t)cluster[0], (uint32_t)cluster[1], (uint32_t)cluster[2]},
         .regs = known->regs,
         .static_smem = known->has_resources
                            ? known->static_smem
@@ -22,37 +26,60 @@ LaunchFacts functions_facts(const Symbol *kernel)
                            : (uint32_t)number_min(function->local_bytes, UINT32_MAX),
         .bounds = function->source->max_threads,
         .params = (uint32_t)number_min(function->argument_bytes, UINT32_MAX),
-        .nonportable = kernel->nonportable,
+        .nonportable = kernel->set.nonportable,
     };
 }
 
+cudaError_t functions_refusal(const void *handle)
+{
+    return handle && CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle
+                                             : cudaErrorInvalidDeviceFunction;
+}
+
 /* The verdict holds until the next call of this. */
-static const Verdict *judge(const LaunchFacts *facts)
+static const Verdict *judge(LaunchFacts facts)
 {
     static Launch launch;
     static Verdict verdict;
-    launch = recorded_launch(runtime.recording, facts);
+    memset(facts.cluster, 0, sizeof facts.cluster);
+    launch = recorded_launch(runtime.recording, &facts);
     verdict_judge_quietly(&verdict, &runtime.gpu, &launch);
     return &verdict;
+}
+
+static size_t constant_bytes(const PtxModule *module)
+{
+    size_t bytes = 0;
+    for (const PtxVariable *variable = module->variables;
+         variable < module->variables + module->variable_count; variable++)
+        if (variable->space == PTX_CONST)
+            bytes = (size_t)number_round_up(bytes, number_max(variable->align, 1)) + variable->size;
+    return bytes;
 }
 
 static cudaError_t get_attributes(struct cudaFuncAttributes *attributes, const void *handle)
 {
     const Symbol *kernel = registration_kernel(handle);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return functions_refusal(handle);
     const LaunchFacts facts = functions_facts(kernel);
-    const Verdict *verdict = judge(&facts);
-    return RESULT(attributes, ((struct cudaFuncAttributes){
-                                  .sharedSizeBytes = facts.static_smem,
-                                  .localSizeBytes = facts.stack_bytes,
-                                  .maxThreadsPerBlock = (int)verdict->max_block_threads,
-                                  .numRegs = (int)facts.regs,
-                                  .ptxVersion = kernel->function->program->module.target,
-                                  .binaryVersion = runtime.gpu.limits.cc,
-                                  .maxDynamicSharedSizeBytes = (int)verdict->shared.in_force,
-                                  .preferredShmemCarveout = -1,
-                                  .nonPortableClusterSizeAllowed = kernel->nonportable}));
+    const Verdict *verdict = judge(facts);
+    return RESULT(attributes,
+                  ((struct cudaFuncAttributes){
+                      .sharedSizeBytes = facts.static_smem,
+                      .localSizeBytes = facts.stack_bytes,
+                      .maxThreadsPerBlock = (int)verdict->max_block_threads,
+                      .numRegs = (int)facts.regs,
+                      .ptxVersion = kernel->function->program->module.target,
+                      .binaryVersion = runtime.gpu.limits.cc,
+                      .maxDynamicSharedSizeBytes = (int)verdict->shared.in_force,
+                      .preferredShmemCarveout = kernel->set.carveout,
+                      .constSizeBytes = constant_bytes(&kernel->function->program->module),
+                      .requiredClusterWidth = kernel->set.cluster[0],
+                      .requiredClusterHeight = kernel->set.cluster[1],
+                      .requiredClusterDepth = kernel->set.cluster[2],
+                      .clusterSchedulingPolicyPreference = kernel->set.cluster_policy,
+                      .nonPortableClusterSizeAllowed = kernel->set.nonportable}));
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func)
@@ -60,25 +87,73 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
     return CALL(get_attributes(attr, func));
 }
 
-/* A refused opt-in is kept for the report, unless an earlier one is in force. */
+#if CUDART_VERSION >= 12040
+cudaError_t cudaFuncGetName(const char **name, const void *func)
+{
+    return CALL(!registration_kernel(func) ? functions_refusal(func)
+                                           : RESULT(name, registration_kernel(func)->name));
+}
+
+static cudaError_t find_parameter(const void *handle, size_t index, size_t *offset, size_t *size)
+{
+    const Symbol *kernel = registration_kernel(handle);
+    if (!kernel)
+        return functions_refusal(handle);
+    if (index >= kernel->function->source->parameter_count)
+        return cudaErrorInvalidValue;
+    (void)RESULT(size, kernel->function->slots[index].size);
+    return RESULT(offset, kernel->function->slots[index].offset);
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *func, size_t paramIndex, size_t *paramOffset,
+                                 size_t *paramSize)
+{
+    return CALL(find_parameter(func, paramIndex, paramOffset, paramSize));
+}
+#endif
+
+/* A refused opt-in is kept for the report on a launch, unless an earlier one is in force. */
+static cudaError_t opt_in(Symbol *kernel, int bytes)
+{
+    LaunchFacts facts = functions_facts(kernel);
+    facts.optin = bytes;
+    const bool is_accepted = bytes >= 0 && judge(facts)->shared.optin_accepted;
+    if (is_accepted || !kernel->set.optin_is_accepted)
+        kernel->set.optin = bytes < 0 ? -1 : bytes;
+    kernel->set.optin_is_accepted |= is_accepted;
+    runtime.is_explained = bytes >= 0 && !kernel->set.optin_is_accepted;
+    return is_accepted ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+static cudaError_t set_within(int *place, int value, int least, int most)
+{
+    return value >= least && value <= most ? RESULT(place, value) : cudaErrorInvalidValue;
+}
+
 static cudaError_t set_attribute(const void *handle, enum cudaFuncAttribute attribute, int value)
 {
     Symbol *kernel = registration_kernel(handle);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
-    if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
-        kernel->nonportable = value;
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout && (value < -1 || value > 100))
-        return cudaErrorInvalidValue;
-    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+        return functions_refusal(handle);
+    KernelSettings *set = &kernel->set;
+    switch (attribute) {
+    case cudaFuncAttributeMaxDynamicSharedMemorySize:
+        return opt_in(kernel, value);
+    case cudaFuncAttributePreferredSharedMemoryCarveout:
+        return set_within(&set->carveout, value, -1, 100);
+    case cudaFuncAttributeRequiredClusterWidth:
+    case cudaFuncAttributeRequiredClusterHeight:
+    case cudaFuncAttributeRequiredClusterDepth:
+        return set_within(&set->cluster[attribute - cudaFuncAttributeRequiredClusterWidth], value,
+                          0, INT32_MAX);
+    case cudaFuncAttributeNonPortableClusterSizeAllowed:
+        set->nonportable = value;
         return cudaSuccess;
-    LaunchFacts facts = functions_facts(kernel);
-    facts.optin = value;
-    const bool is_accepted = judge(&facts)->shared.optin_accepted;
-    if (is_accepted || !kernel->optin_is_accepted)
-        kernel->optin = value < 0 ? -1 : value;
-    kernel->optin_is_accepted |= is_accepted;
-    return is_accepted ? cudaSuccess : cudaErrorInvalidValue;
+    case cudaFuncAttributeClusterSchedulingPolicyPreference:
+        return set_within(&set->cluster_policy, value, 0, cudaClusterSchedulingPolicyLoadBalancing);
+    default:
+        return cudaErrorInvalidValue;
+    }
 }
 
 cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value)
@@ -86,21 +161,54 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
     return CALL(set_attribute(func, attr, value));
 }
 
-static cudaError_t accept_kernel(const void *handle)
+static cudaError_t set_cache_config(const void *handle, enum cudaFuncCache config)
 {
-    return registration_kernel(handle) ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+    Symbol *kernel = registration_kernel(handle);
+    if (!kernel)
+        return functions_refusal(handle);
+    if (config > cudaFuncCachePreferEqual)
+        return cudaErrorInvalidValue;
+    kernel->set.cache_config = config;
+    return cudaSuccess;
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *func, enum cudaFuncCache cacheConfig)
 {
-    (void)cacheConfig;
-    return CALL(accept_kernel(func));
+    return CALL(set_cache_config(func, cacheConfig));
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfig config)
 {
     (void)config;
-    return CALL(accept_kernel(func));
+    return CALL(registration_kernel(func) ? cudaSuccess : functions_refusal(func));
+}
+
+static int64_t in_whole_units(int64_t bytes)
+{
+    return (int64_t)number_round_up(bytes, number_max(runtime.gpu.limits.smem_alloc_unit, 1));
+}
+
+/* An SM takes the least of its choices that holds both the preferred share and one block. */
+static int64_t shared_of_sm(const Symbol *kernel, int64_t block_bytes)
+{
+    static const int percents[] = {[cudaFuncCachePreferNone] = 100,
+                                   [cudaFuncCachePreferShared] = 100,
+                                   [cudaFuncCachePreferEqual] = 50,
+                                   [cudaFuncCachePreferL1] = 0};
+    const Limits *limits = &runtime.gpu.limits;
+    const KernelSettings *set = &kernel->set;
+    const int percent =
+        set->carveout >= 0 ? set->carveout
+                           : percents[set->cache_config ? set->cache_config : runtime.cache_config];
+    const Int128 wanted = number_max(limits->smem_per_sm * percent / 100, block_bytes);
+    int64_t least = limits->smem_per_sm;
+    for (const char *at = limits->smem_carveouts_kib; *at; at += strspn(at, " ,;|/")) {
+        char *end;
+        const int64_t choice = strtol(at, &end, 10) * 1024;
+        least = choice >= wanted && choice < least ? choice : least;
+        at = end > at ? end : at + 1;
+    }
+    return least;
 }
 
 static int resident_blocks(const Symbol *kernel, int threads, size_t smem)
@@ -109,23 +217,30 @@ static int resident_blocks(const Symbol *kernel, int threads, size_t smem)
     facts.block[0] = (uint32_t)threads;
     facts.smem = smem;
     facts.bounds = 0; /* CUDA's calculator does not look at them */
-    const Verdict *verdict = judge(&facts);
-    return verdict_is_legal(verdict) ? (int)verdict->occupancy.blocks : 0;
+    const Verdict *verdict = judge(facts);
+    if (!verdict_is_legal(verdict))
+        return 0;
+    const int64_t taken = in_whole_units((int64_t)smem + facts.static_smem +
+                                         runtime.gpu.limits.smem_reserved_per_block);
+    return (int)number_min(verdict->occupancy.blocks,
+                           taken ? shared_of_sm(kernel, taken) / taken : INT32_MAX);
 }
 
-static cudaError_t count_blocks(int *blocks, const void *handle, int threads, size_t smem)
+static cudaError_t count_blocks(int *blocks, const void *handle, int threads, size_t smem,
+                                unsigned flags)
 {
     const Symbol *kernel = registration_kernel(handle);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
-    return threads > 0 ? RESULT(blocks, resident_blocks(kernel, threads, smem))
-                       : cudaErrorInvalidValue;
+        return functions_refusal(handle);
+    return threads > 0 && flags <= cudaOccupancyDisableCachingOverride
+               ? RESULT(blocks, resident_blocks(kernel, threads, smem))
+               : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
                                                           int blockSize, size_t dynamicSMemSize)
 {
-    return CALL(count_blocks(numBlocks, func, blockSize, dynamicSMemSize));
+    return CALL(count_blocks(numBlocks, func, blockSize, dynamicSMemSize, 0));
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func,
@@ -133,21 +248,21 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlock
                                                                    size_t dynamicSMemSize,
                                                                    unsigned flags)
 {
-    (void)flags;
-    return CALL(count_blocks(numBlocks, func, blockSize, dynamicSMemSize));
+    return CALL(count_blocks(numBlocks, func, blockSize, dynamicSMemSize, flags));
 }
 
+/* Like CUDA, this overlooks what the system adds to each block. */
 static cudaError_t find_room(size_t *smem, const void *handle, int blocks, int threads)
 {
     const Symbol *kernel = registration_kernel(handle);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return functions_refusal(handle);
     if (blocks <= 0 || threads <= 0 || resident_blocks(kernel, threads, 0) < blocks)
         return cudaErrorInvalidValue;
-    size_t fits = 0;
-    for (size_t step = 1 << 20; step > 0; step /= 2)
-        fits += resident_blocks(kernel, threads, fits + step) >= blocks ? step : 0;
-    return RESULT(smem, fits);
+    const LaunchFacts facts = functions_facts(kernel);
+    const int64_t share = in_whole_units(runtime.gpu.limits.smem_per_sm / blocks + 1) -
+                          in_whole_units(1) - facts.static_smem;
+    return RESULT(smem, (size_t)number_min(number_max(share, 0), judge(facts)->shared.in_force));
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func,

@@ -1,10 +1,26 @@
 /*
  * The device's properties and attributes. Its limits are the target's. What cuwhy's tables do not
- * hold, such as clock rates, is made up, and what cannot be simulated is reported as absent.
+ * hold, such as clock rates, is made up. The sizes of textures are those of recent GPUs, so
+ * that a program goes on to use one and is told that they are not supported.
  */
 #include "runtime.h"
 
 enum { MADE_UP_CLOCK_KHZ = 1000000, MADE_UP_BUS_BITS = 256, MADE_UP_CACHE_BYTES = 4 << 20 };
+
+static bool is_one_of(int cc, const int *list)
+{
+    while (*list && *list != cc)
+        list++;
+    return *list != 0;
+}
+
+static int single_to_double_ratio(int cc)
+{
+    return is_one_of(cc, (const int[]){20, 60, 70, 80, 90, 100, 0}) ? 2
+           : cc == 35 || cc == 37                                   ? 3
+           : cc < 80                                                ? 32
+                                                                    : 64;
+}
 
 static struct cudaDeviceProp properties(void)
 {
@@ -22,6 +38,16 @@ static struct cudaDeviceProp properties(void)
         .textureAlignment = 512,
         .texturePitchAlignment = 32,
         .surfaceAlignment = 512,
+        .maxTexture1D = 131072,
+        .maxTexture2D = {131072, 65536},
+        .maxTexture3D = {16384, 16384, 16384},
+        .maxTexture1DLayered = {32768, 2048},
+        .maxTexture2DLayered = {32768, 32768, 2048},
+        .integrated = is_one_of(limits->cc, (const int[]){32, 53, 62, 72, 87, 110, 121, 0}),
+        .pciBusID = 1,
+        .persistingL2CacheMaxSize = limits->cc >= 80 ? MADE_UP_CACHE_BYTES / 8 * 5 : 0,
+        .accessPolicyMaxWindowSize = limits->cc >= 80 ? 128 << 20 : 0,
+        .unifiedFunctionPointers = limits->cc >= 90,
         .multiProcessorCount = runtime_sm_count(),
         .canMapHostMemory = true,
         .concurrentKernels = true,
@@ -50,6 +76,7 @@ static struct cudaDeviceProp properties(void)
         .clockRate = MADE_UP_CLOCK_KHZ,
         .memoryClockRate = MADE_UP_CLOCK_KHZ,
         .deviceOverlap = true,
+        .singleToDoublePrecisionPerfRatio = single_to_double_ratio(limits->cc),
 #endif
     };
     util_copy(device.name, sizeof device.name, runtime.gpu.name);
@@ -63,7 +90,7 @@ static struct cudaDeviceProp properties(void)
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
     runtime.recording->asked_about_gpu = true;
-    return QUERY(device ? cudaErrorInvalidDevice : RESULT(prop, properties()));
+    return FACT(device ? cudaErrorInvalidDevice : RESULT(prop, properties()));
 }
 
 /* An attribute that is not listed is 0. */
@@ -114,6 +141,25 @@ static int attribute_value(enum cudaDeviceAttr attribute)
         [cudaDevAttrReservedSharedMemoryPerBlock] = (int)device.reservedSharedMemPerBlock,
         [cudaDevAttrMemoryPoolsSupported] = device.memoryPoolsSupported,
         [cudaDevAttrClusterLaunch] = device.clusterLaunch,
+        [cudaDevAttrSurfaceAlignment] = (int)device.surfaceAlignment,
+        [cudaDevAttrMaxTexture1DWidth] = device.maxTexture1D,
+        [cudaDevAttrIntegrated] = device.integrated,
+        [cudaDevAttrPciBusId] = device.pciBusID,
+        [cudaDevAttrMaxPersistingL2CacheSize] = device.persistingL2CacheMaxSize,
+        [cudaDevAttrMaxAccessPolicyWindowSize] = device.accessPolicyMaxWindowSize,
+        [cudaDevAttrSingleToDoublePrecisionPerfRatio] =
+            single_to_double_ratio(runtime.gpu.limits.cc),
+        [cudaDevAttrMemSyncDomainCount] = device.major >= 9 ? 4 : 1,
+        [cudaDevAttrMaxTexture2DWidth] = device.maxTexture2D[0],
+        [cudaDevAttrMaxTexture2DHeight] = device.maxTexture2D[1],
+        [cudaDevAttrMaxTexture3DWidth] = device.maxTexture3D[0],
+        [cudaDevAttrMaxTexture3DHeight] = device.maxTexture3D[1],
+        [cudaDevAttrMaxTexture3DDepth] = device.maxTexture3D[2],
+        [cudaDevAttrMaxTexture1DLayeredWidth] = device.maxTexture1DLayered[0],
+        [cudaDevAttrMaxTexture1DLayeredLayers] = device.maxTexture1DLayered[1],
+        [cudaDevAttrMaxTexture2DLayeredWidth] = device.maxTexture2DLayered[0],
+        [cudaDevAttrMaxTexture2DLayeredHeight] = device.maxTexture2DLayered[1],
+        [cudaDevAttrMaxTexture2DLayeredLayers] = device.maxTexture2DLayered[2],
     };
     return values[attribute];
 }

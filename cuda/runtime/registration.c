@@ -23,6 +23,7 @@ typedef struct Binary {
     size_t count;
 } Binary;
 
+static const KernelSettings unset = {.optin = -1, .carveout = -1};
 static Symbol **symbols;
 static size_t symbol_count;
 static void *by_handle;
@@ -37,7 +38,7 @@ static int compare_handles(const void *a, const void *b)
 static void add_symbol(void **binary, const void *handle, const char *name, bool is_managed)
 {
     Symbol *symbol = util_resize(NULL, sizeof *symbol);
-    *symbol = (Symbol){handle, name, (Binary *)binary, is_managed, .optin = -1};
+    *symbol = (Symbol){handle, name, (Binary *)binary, is_managed, .set = unset};
     runtime_enter(__func__);
     APPEND_POINTER(symbols, symbol_count, symbol);
     tsearch(symbol, &by_handle, compare_handles);
@@ -125,10 +126,8 @@ Region *registration_variable(const void *handle)
 
 void registration_reset(void)
 {
-    for (size_t i = 0; i < symbol_count; i++) {
-        symbols[i]->optin = -1;
-        symbols[i]->optin_is_accepted = symbols[i]->nonportable = false;
-    }
+    for (size_t i = 0; i < symbol_count; i++)
+        symbols[i]->set = unset;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are NVIDIA's. */

@@ -22,6 +22,8 @@ Runtime runtime;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned times_locked;
 static _Thread_local cudaError_t last_error;
+static bool has_begun;
+static cudaError_t process_error; /* why this process can no longer use CUDA */
 
 static void pass_output(Device *device)
 {
@@ -35,10 +37,17 @@ static void pass_output(Device *device)
     text_cut(&device->complaints, 0);
 }
 
-/* The thread that held the lock does not exist in a child. */
-static void renew_lock(void)
+/* The thread that held the lock does not exist in a child, and CUDA's state is of no use there. */
+static void start_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    process_error = has_begun ? cudaErrorInitializationError : cudaSuccess;
+}
+
+/* CUDA ends before the objects that were made earlier than its first call. */
+static void unload(void)
+{
+    process_error = cudaErrorCudartUnloading;
 }
 
 __attribute__((constructor(101))) static void attach(void)
@@ -60,9 +69,11 @@ __attribute__((constructor(101))) static void attach(void)
     device_open(&runtime.device,
                 &(DeviceSetup){recording, runtime.gpu.limits.cc, (uint32_t)runtime_sm_count(),
                                examine_run, pass_output, signals_are_handled});
+    limits_reset();
     threads_start();
+    host_heap_start();
     runtime.recording->has_started = true;
-    pthread_atfork(NULL, NULL, renew_lock);
+    pthread_atfork(NULL, NULL, start_child);
 }
 
 /* CUDA does not pass on what kernels printed after the host last waited. */
@@ -102,17 +113,46 @@ void *runtime_find_next(const char *name)
     return newer ? newer : dlsym(RTLD_NEXT, name);
 }
 
-bool runtime_enter(const char *call)
+void runtime_enter(const char *call)
 {
     runtime_lock();
     runtime.call = call;
-    runtime.is_per_thread = false;
-    return runtime.sticky_error != cudaSuccess;
+    runtime.is_per_thread = runtime.is_explained = false;
+}
+
+cudaError_t runtime_begin(const char *call, Need need)
+{
+    runtime_enter(call);
+    if (!has_begun && need != NEEDS_NOTHING)
+        has_begun = atexit(unload) == 0;
+    runtime.obstacle = need == NEEDS_NOTHING        ? cudaSuccess
+                       : process_error              ? process_error
+                       : streams_in_host_function() ? cudaErrorNotPermitted
+                       : need == NEEDS_CONTEXT      ? runtime.sticky_error
+                                                    : cudaSuccess;
+    return runtime.obstacle;
+}
+
+/* Where CUDA cannot be used at all, the first call that would have done something tells of it. */
+static bool is_news(cudaError_t error)
+{
+    static cudaError_t told;
+    if (runtime.is_explained || error == runtime.sticky_error || error == cudaErrorCudartUnloading)
+        return false;
+    if (error != cudaErrorInitializationError && error != cudaErrorNotPermitted)
+        return true;
+    if (error == told || strstr(runtime.call, "Free") || strstr(runtime.call, "Destroy"))
+        return false;
+    told = error;
+    return true;
 }
 
 cudaError_t runtime_leave(cudaError_t error)
 {
-    last_error = error && error != cudaErrorNotReady ? error : last_error;
+    const bool failed = error && error != cudaErrorNotReady;
+    last_error = failed ? error : last_error;
+    if (failed && is_news(error))
+        runtime_report((Fault){FAULT_REFUSED_CALL, .figures = {error}});
     runtime_unlock();
     return error;
 }
@@ -121,10 +161,16 @@ void runtime_submit(Work work)
 {
     work.thread = threads_self();
     work.call = runtime.call;
+    runtime.is_explained |= work.kind == WORK_LAUNCH;
     if (!work.stack && work.kind <= WORK_HOST_FUNCTION)
         work.stack = stacks_record();
     host_memory_grant_steps();
     device_submit(&runtime.device, &work);
+    if (work.kind == WORK_LAUNCH) {
+        runtime.launch_stream = work.stream;
+        clock_free(&runtime.launch_clock);
+        clock_join(&runtime.launch_clock, work.stream->clock);
+    }
     runtime.submitted_at = work.kind <= WORK_HOST_FUNCTION ? util_now() : runtime.submitted_at;
     runtime.device.halt.stack = work.stack;
     if (runtime.device.halt.kind)
@@ -152,6 +198,7 @@ cudaError_t runtime_last_error(bool clear)
 
 void runtime_report(Fault fault)
 {
+    runtime.is_explained = true;
     recording_add_call_fault(runtime.recording, fault, runtime.call, stacks_record());
 }
 

@@ -17,11 +17,15 @@
 #pragma GCC visibility pop
 #define EXPORTED __attribute__((visibility("default")))
 
-/* The body of a call. After a kernel's fault, a CALL fails without doing its work; a QUERY does
- * not. */
-#define CALL(work)                                                                                 \
-    runtime_leave(runtime_enter(__func__) ? runtime.sticky_error : (cudaError_t)(work))
-#define QUERY(work) (runtime_enter(__func__), runtime_leave(work))
+/* The body of a call. After a kernel's fault, a CALL fails without doing its work, and a QUERY does
+ * not. Both fail where CUDA cannot be used at all. A FACT always answers. */
+#define CALL(work) ANSWER(__func__, NEEDS_CONTEXT, work)
+#define QUERY(work) ANSWER(__func__, NEEDS_DRIVER, work)
+#define FACT(work) ANSWER(__func__, NEEDS_NOTHING, work)
+#define ANSWER(name, need, work)                                                                   \
+    runtime_leave(runtime_begin(name, need) ? runtime.obstacle : (cudaError_t)(work))
+
+typedef enum { NEEDS_NOTHING, NEEDS_DRIVER, NEEDS_CONTEXT } Need;
 
 /* Defines a call that uses a stream. Code that is built for per-thread default streams knows it by
  * a name with this suffix, and means its thread's own stream by 0. */
@@ -30,9 +34,7 @@
     EXPORTED cudaError_t name##_##suffix parameters;                                               \
     cudaError_t name##_##suffix parameters                                                         \
     {                                                                                              \
-        return runtime_leave(runtime_enter(#name)                                                  \
-                                 ? runtime.sticky_error                                            \
-                                 : (runtime.is_per_thread = true, (cudaError_t)(work)));           \
+        return ANSWER(#name, NEEDS_CONTEXT, (runtime.is_per_thread = true, work));                 \
     }                                                                                              \
     cudaError_t name parameters                                                                    \
     {                                                                                              \
@@ -53,10 +55,15 @@ typedef struct {
     Device device;
     Recording *recording;
     Gpu gpu;
-    double submitted_at;      /* when the latest work was done */
-    const char *call;         /* the one that is being made */
-    bool is_per_thread;       /* that call */
-    cudaError_t sticky_error; /* the device's, once the host has waited */
+    double submitted_at;         /* when the latest work was done */
+    const Stream *launch_stream; /* of the latest launch */
+    Clock *launch_clock;         /* likewise */
+    const char *call;            /* the one that is being made */
+    bool is_per_thread;          /* that call */
+    cudaError_t obstacle;        /* why that call cannot even start */
+    bool is_explained;           /* a refusal of that call needs no finding of its own */
+    cudaError_t sticky_error;    /* the device's, once the host has waited */
+    enum cudaFuncCache cache_config;
     volatile bool is_in_kernel, is_in_copy;
 } Runtime;
 
@@ -69,8 +76,11 @@ void runtime_unlock(void);
 /* By this thread. */
 bool runtime_is_locked(void);
 void *runtime_find_next(const char *name);
-/* Takes the lock, and returns whether there is a sticky error. */
-bool runtime_enter(const char *call);
+/* Takes the lock for a call. */
+void runtime_enter(const char *call);
+/* The same for one of the program's own calls. Returns the obstacle. */
+cudaError_t runtime_begin(const char *call, Need need);
+/* Ends the call with this answer, and records a refusal. */
 cudaError_t runtime_leave(cudaError_t error);
 /* Submits work of the present call and thread. It ends the program if the device cannot go on. */
 void runtime_submit(Work work);
@@ -86,7 +96,8 @@ void runtime_report(Fault fault);
 _Noreturn void runtime_halt(Halt halt);
 _Noreturn void runtime_refuse(const char *what);
 /* Stores a call's result, unless there is no place for it. */
-#define RESULT(place, value) ((place) ? (*(place) = (value), cudaSuccess) : cudaErrorInvalidValue)
+#define RESULT(place, value)                                                                       \
+    ((cudaError_t)((place) ? (*(place) = (value), cudaSuccess) : cudaErrorInvalidValue))
 
 /* The SMs and the memory of the target, with made-up values where they are not known. */
 int runtime_sm_count(void);
@@ -94,6 +105,29 @@ uint64_t runtime_memory_size(void);
 
 /* streams.c. NULL for a stream that was destroyed. */
 Stream *streams_find(cudaStream_t stream);
+/* Whether this thread is running one. */
+bool streams_in_host_function(void);
+
+/* limits.c */
+void limits_reset(void);
+/* The heap and the buffer of printf keep their sizes once a kernel that uses them is launched. */
+void limits_note_launch(const Function *kernel);
+
+/* allocation.c. What the program has said about a region, or NULL if `creates` is false and it has
+ * said nothing. */
+typedef struct {
+    uint32_t serial; /* of the region */
+    unsigned host_flags;
+    cudaMemPool_t pool;
+    struct PageHints *hints; /* for each page of managed memory, or NULL */
+} RegionNotes;
+
+RegionNotes *allocation_notes(const Region *region, bool creates);
+
+/* pools.c */
+cudaMemPool_t pools_current(void);
+bool pools_is_live(cudaMemPool_t pool);
+void pools_count(cudaMemPool_t pool, int64_t bytes);
 
 /* threads.c */
 void threads_start(void);
@@ -109,8 +143,35 @@ void host_memory_grant_steps(void);
 
 /* stacks.c. */
 StackId stacks_record(void);
+/* Its two halves. Only the second needs the lock. */
+void stacks_capture(RecordedStack *stack);
+StackId stacks_add(const RecordedStack *stack);
+uint64_t stacks_program_base(void);
+bool stacks_is_in_program(uint64_t address);
+/* Where this thread's frame that holds the address ends, or 0. */
+uint64_t stacks_frame_end(uint64_t address);
+
+/* host_objects.c and host_heap.c */
+typedef struct {
+    uint64_t start, size;
+    const RecordedStack *allocated; /* or NULL */
+    const char *symbol;             /* or NULL */
+    bool is_frame;                  /* it is all that a frame has from the address on */
+} HostObject;
+
+bool host_object_find(uint64_t address, HostObject *object);
+bool host_heap_find(uint64_t address, HostObject *object);
+void host_heap_start(void);
 
 /* registration.c */
+typedef struct {
+    int64_t optin; /* -1 if there was none */
+    bool optin_is_accepted, nonportable;
+    int carveout; /* in percent, or -1 */
+    enum cudaFuncCache cache_config;
+    int cluster[3], cluster_policy;
+} KernelSettings;
+
 typedef struct {
     const void *handle; /* the host's function or variable */
     const char *name;
@@ -119,8 +180,7 @@ typedef struct {
     /* For a kernel, once it is used. */
     Function *function;
     RecordedKernel facts;
-    int64_t optin; /* -1 if there was none */
-    bool optin_is_accepted, nonportable;
+    KernelSettings set;
 } Symbol;
 
 /* NULL if this is none. */
@@ -130,10 +190,13 @@ void registration_reset(void);
 
 /* functions.c: the facts of a launch that come from its kernel. */
 LaunchFacts functions_facts(const Symbol *kernel);
+/* The error for a handle that is no kernel. */
+cudaError_t functions_refusal(const void *handle);
 
 /* copy.c */
 typedef struct {
     CopyWork rows;
+    struct cudaPos starts[2]; /* within the destination's rows and layers, and the source's */
     enum cudaMemcpyKind kind;
     cudaStream_t stream;
     bool is_async; /* by the name of its call */
@@ -142,8 +205,5 @@ typedef struct {
 cudaError_t copy_perform(const Copy *copy);
 /* It uses only the destination. */
 cudaError_t copy_fill(const Copy *copy);
-
-/* Reports a copy whose rows are wider than a pitch. */
-void copy_refuse_pitch(const Copy *copy);
 
 #endif

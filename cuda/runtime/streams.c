@@ -2,13 +2,14 @@
  * host or a stream now comes after it. */
 #include "runtime.h"
 
+#include "cuwhy/sim/checks/pair_map.h"
+
 #include <stdlib.h>
 
 /* Neither is ever freed, so that a destroyed one can be told from a live one. */
 struct CUstream_st {
     Stream stream;
     unsigned flags;
-    int priority;
     bool is_destroyed;
 };
 
@@ -16,6 +17,7 @@ struct CUevent_st {
     Event event;
     unsigned flags;
     double recorded_at; /* 0 until it is recorded */
+    Clock *launches;    /* of the last launch before it in its stream */
     bool is_destroyed;
 };
 
@@ -52,15 +54,38 @@ static cudaError_t check_event(cudaEvent_t event)
     return !event || event->is_destroyed ? cudaErrorInvalidResourceHandle : cudaSuccess;
 }
 
+/* The attributes of a stream change only a GPU's timing. NULL if streams have no such attribute. */
+static cudaStreamAttrValue *attribute_of(cudaStream_t handle, cudaStreamAttrID attribute)
+{
+    static PairMap values;
+    const Stream *stream = streams_find(handle);
+    if (!stream || (attribute != cudaStreamAttributeAccessPolicyWindow &&
+                    attribute != cudaStreamAttributeSynchronizationPolicy &&
+                    attribute != cudaStreamAttributePriority &&
+                    attribute != cudaStreamAttributeMemSyncDomainMap &&
+                    attribute != cudaStreamAttributeMemSyncDomain))
+        return NULL;
+    void **value = pair_map_place(&values, attribute, stream->facts.number);
+    if (!*value) {
+        cudaStreamAttrValue *made = *value = util_zeroed(1, sizeof *made);
+        /* CUDA has this for a policy that was never set. */
+        if (attribute == cudaStreamAttributeSynchronizationPolicy)
+            made->syncPolicy = (enum cudaSynchronizationPolicy) - 1;
+    }
+    return *value;
+}
+
 static cudaError_t create_stream(cudaStream_t *stream, unsigned flags, int priority)
 {
     if (!stream || flags > cudaStreamNonBlocking)
         return cudaErrorInvalidValue;
     *stream = util_zeroed(1, sizeof **stream);
     (*stream)->flags = flags;
-    (*stream)->priority = (int)number_max(number_min(priority, LEAST_PRIORITY), GREATEST_PRIORITY);
     streams_open(&runtime.device.streams, &(*stream)->stream,
                  flags ? STREAM_NON_BLOCKING : STREAM_BLOCKING, stacks_record());
+    if (priority < LEAST_PRIORITY)
+        attribute_of(*stream, cudaStreamAttributePriority)->priority =
+            (int)number_max(priority, GREATEST_PRIORITY);
     return cudaSuccess;
 }
 
@@ -95,15 +120,67 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
 {
-    (void)RESULT(leastPriority, LEAST_PRIORITY);
-    (void)RESULT(greatestPriority, GREATEST_PRIORITY);
+    return CALL(((void)RESULT(leastPriority, LEAST_PRIORITY),
+                 (void)RESULT(greatestPriority, GREATEST_PRIORITY), cudaSuccess));
+}
+
+#define OF_STREAM(handle, work) (streams_find(handle) ? (work) : cudaErrorInvalidResourceHandle)
+
+STREAM_CALL(cudaStreamGetPriority, ptsz, (cudaStream_t hStream, int *priority),
+            OF_STREAM(hStream,
+                      RESULT(priority,
+                             attribute_of(hStream, cudaStreamAttributePriority)->priority)))
+STREAM_CALL(cudaStreamGetFlags, ptsz, (cudaStream_t hStream, unsigned *flags),
+            OF_STREAM(hStream, RESULT(flags, is_default(hStream) ? 0 : hStream->flags)))
+STREAM_CALL(cudaStreamGetId, ptsz, (cudaStream_t hStream, unsigned long long *streamId),
+            OF_STREAM(hStream, RESULT(streamId, streams_find(hStream)->facts.number + 1ULL)))
+#if CUDART_VERSION >= 12080
+STREAM_CALL(cudaStreamGetDevice, ptsz, (cudaStream_t hStream, int *device),
+            OF_STREAM(hStream, RESULT(device, 0)))
+#endif
+
+static cudaError_t copy_attribute(cudaStreamAttrValue *to, const cudaStreamAttrValue *from)
+{
+    return from ? RESULT(to, *from) : cudaErrorInvalidValue;
+}
+
+static cudaError_t copy_attributes(cudaStream_t to, cudaStream_t from)
+{
+    for (cudaStreamAttrID each = 0; each <= cudaStreamAttributeMemSyncDomain; each++)
+        copy_attribute(attribute_of(to, each), attribute_of(from, each));
     return cudaSuccess;
 }
 
-STREAM_CALL(cudaStreamGetPriority, ptsz, (cudaStream_t hStream, int *priority),
-            RESULT(priority, is_default(hStream) ? 0 : hStream->priority))
-STREAM_CALL(cudaStreamGetFlags, ptsz, (cudaStream_t hStream, unsigned *flags),
-            RESULT(flags, is_default(hStream) ? 0 : hStream->flags))
+STREAM_CALL(cudaStreamGetAttribute, ptsz,
+            (cudaStream_t hStream, cudaStreamAttrID attr, cudaStreamAttrValue *value_out),
+            OF_STREAM(hStream, copy_attribute(value_out, attribute_of(hStream, attr))))
+STREAM_CALL(cudaStreamSetAttribute, ptsz,
+            (cudaStream_t hStream, cudaStreamAttrID attr, const cudaStreamAttrValue *value),
+            OF_STREAM(hStream, copy_attribute(attribute_of(hStream, attr), value)))
+STREAM_CALL(cudaStreamCopyAttributes, ptsz, (cudaStream_t dst, cudaStream_t src),
+            OF_STREAM(dst, OF_STREAM(src, copy_attributes(dst, src))))
+
+/* Nothing is ever captured, since a capture stops the run. */
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
+{
+    static _Thread_local enum cudaStreamCaptureMode current;
+    const enum cudaStreamCaptureMode before = current;
+    current = mode ? *mode : current;
+    return QUERY(RESULT(mode, before));
+}
+
+#if CUDART_VERSION >= 13000
+/* NOLINTBEGIN(readability-non-const-parameter): CUDA declares it so. */
+STREAM_CALL(cudaStreamGetCaptureInfo, ptsz,
+            (cudaStream_t stream, enum cudaStreamCaptureStatus *captureStatus_out,
+             unsigned long long *id_out, cudaGraph_t *graph_out,
+             const cudaGraphNode_t **dependencies_out, const cudaGraphEdgeData **edgeData_out,
+             size_t *numDependencies_out),
+            ((void)id_out, (void)graph_out, (void)dependencies_out, (void)edgeData_out,
+             (void)numDependencies_out,
+             OF_STREAM(stream, RESULT(captureStatus_out, cudaStreamCaptureStatusNone))))
+/* NOLINTEND(readability-non-const-parameter) */
+#endif
 STREAM_CALL(cudaStreamIsCapturing, ptsz,
             (cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus),
             ((void)stream, RESULT(pCaptureStatus, cudaStreamCaptureStatusNone)))
@@ -136,10 +213,18 @@ STREAM_CALL(cudaStreamSynchronize, ptsz, (cudaStream_t stream),
             submit(stream, (Work){WORK_MARK, .host_waits = true}))
 STREAM_CALL(cudaStreamQuery, ptsz, (cudaStream_t stream), query_stream(stream))
 
+/* The one flag for recording an event or waiting for it is for a stream that is captured. */
+static cudaError_t check_event_use(cudaEvent_t event, unsigned flags)
+{
+    return flags > cudaEventWaitExternal ? cudaErrorInvalidValue
+           : flags                       ? cudaErrorIllegalState
+                                         : check_event(event);
+}
+
 STREAM_CALL(cudaStreamWaitEvent, ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
-            ((void)flags, check_event(event)
-                              ? check_event(event)
-                              : submit(stream, (Work){WORK_WAIT, .event = &event->event})))
+            check_event_use(event, flags)
+                ? check_event_use(event, flags)
+                : submit(stream, (Work){WORK_WAIT, .event = &event->event}))
 
 /* It has one of the two functions. */
 typedef struct {
@@ -149,16 +234,25 @@ typedef struct {
     void *argument;
 } HostCall;
 
+static _Thread_local bool is_in_host_function;
+
+bool streams_in_host_function(void)
+{
+    return is_in_host_function;
+}
+
 /* The host's function runs without the lock, since it may wait for another thread. */
 static void call_host(void *given)
 {
     const HostCall *call = given;
     const cudaError_t error = runtime_collect();
     runtime_unlock();
+    is_in_host_function = true;
     if (call->callback)
         call->callback(call->stream, error, call->argument);
     else if (!error)
         call->function(call->argument);
+    is_in_host_function = false;
     runtime_lock();
 }
 
@@ -177,7 +271,9 @@ STREAM_CALL(cudaLaunchHostFunc, ptsz, (cudaStream_t stream, cudaHostFn_t fn, voi
 
 static cudaError_t create_event(cudaEvent_t *event, unsigned flags)
 {
-    if (!event)
+    if (!event ||
+        flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
+        (flags & cudaEventInterprocess && !(flags & cudaEventDisableTiming)))
         return cudaErrorInvalidValue;
     *event = util_zeroed(1, sizeof **event);
     (*event)->flags = flags;
@@ -199,6 +295,9 @@ static cudaError_t record_event(cudaEvent_t event, cudaStream_t stream)
     if (check_event(event) || submit(stream, (Work){WORK_MARK, .event = &event->event}))
         return cudaErrorInvalidResourceHandle;
     event->recorded_at = util_now();
+    clock_free(&event->launches);
+    if (runtime.launch_stream == streams_find(stream))
+        clock_join(&event->launches, runtime.launch_clock);
     return cudaSuccess;
 }
 
@@ -206,7 +305,7 @@ STREAM_CALL(cudaEventRecord, ptsz, (cudaEvent_t event, cudaStream_t stream),
             record_event(event, stream))
 STREAM_CALL(cudaEventRecordWithFlags, ptsz,
             (cudaEvent_t event, cudaStream_t stream, unsigned flags),
-            ((void)flags, record_event(event, stream)))
+            flags ? check_event_use(event, flags) : record_event(event, stream))
 
 static cudaError_t wait_for_event(cudaEvent_t event)
 {
@@ -234,6 +333,7 @@ static cudaError_t destroy_event(cudaEvent_t event)
         return cudaErrorInvalidResourceHandle;
     event->is_destroyed = true;
     clock_free(&event->event.clock);
+    clock_free(&event->launches);
     return cudaSuccess;
 }
 
@@ -247,6 +347,10 @@ static cudaError_t time_between(float *milliseconds, cudaEvent_t start, cudaEven
     if (check_event(start) || check_event(end) || start->recorded_at == 0 ||
         end->recorded_at == 0 || (start->flags | end->flags) & cudaEventDisableTiming)
         return cudaErrorInvalidResourceHandle;
+    if (seems_busy(end->launches, &end->event.was_asked)) {
+        runtime_report((Fault){FAULT_REFUSED_CALL, .figures = {cudaErrorNotReady}});
+        return cudaErrorNotReady;
+    }
     runtime.recording->used_timers = true;
     return RESULT(milliseconds, (float)((end->recorded_at - start->recorded_at) * 1000));
 }

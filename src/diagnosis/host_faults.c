@@ -237,11 +237,16 @@ void describe_refused_call(const Wording *wording)
     enum { NO_MEMORY = 2, AFTER_FORK = 3, NOT_READY = 600, IN_HOST_FUNCTION = 800 };
     const int code = (int)wording->fault->figures[0];
     const CudaError *error = error_find(code);
-    const bool only_tidies = strstr(wording->text, "Free") || strstr(wording->text, "Destroy");
-    if (code != IN_HOST_FUNCTION && (code != AFTER_FORK || only_tidies))
+    const bool is_launch = util_starts(wording->text, "__");
+    /* The innermost frame of a launch is a stub, which has the line of the kernel. */
+    const SourceLine caller = evidence_line(
+        wording->evidence,
+        wording->evidence->stacks[wording->fault->stack % RECORDING_STACKS].frames[1]);
+    if (is_launch && caller.file)
+        wording->finding->line = caller;
+    if (code != IN_HOST_FUNCTION && code != AFTER_FORK)
         wording->finding->severity = SEVERITY_ADVICE;
-    wording_say(wording, "%s fails: %s",
-                util_starts(wording->text, "__") ? "a launch" : wording->text,
+    wording_say(wording, "%s fails: %s", is_launch ? "a launch" : wording->text,
                 error ? error->text : "unrecognized error code");
     remark_refused(wording);
     if (code == NO_MEMORY) {

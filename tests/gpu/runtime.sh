@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# The stand-in runtime answers right and wrong arguments as device 0 does.
+WANTS_GPU=1
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/simulate.sh
+. "$ROOT/tests/simulate.sh"
+
+test_the_runtimes_answers_to_arguments() {
+    needs_gpu
+    needs_nvcc
+    use_toolkit
+    nvcc -arch=native -o real "$PROGRAMS/runtime-arguments.cu" &
+    GPU=0 simulate --json "$PROGRAMS/runtime-arguments.cu" nvcc=-arch=native
+    wait $!
+    diff <(timeout 120 ./real) - <<<"$err" || fail "the GPU answers otherwise"
+}
+
+run_tests
