@@ -7,8 +7,7 @@
 static Status build_and_trace(Call *call, SimulateRequest *request, Workspace *workspace)
 {
     Toolkit toolkit;
-    if (!toolkit_find_compiler(&toolkit, workspace, &call->problem) ||
-        !simulate_request_save(request, workspace, &call->problem))
+    if (!toolkit_find_compiler(&toolkit, workspace, &call->problem))
         return STATUS_INCOMPLETE;
     Build build = {workspace, &toolkit, &request->flags, &request->files,
                    .cc = call->session->state.target.gpu.limits.cc};
@@ -16,7 +15,7 @@ static Status build_and_trace(Call *call, SimulateRequest *request, Workspace *w
     string_list_add(&words, "%s", workspace_path(workspace, BUILT_PROGRAM).s);
     for (size_t i = 0; i < request->arguments.count; i++)
         string_list_add(&words, "%s", request->arguments.items[i]);
-    const bool is_built = build_for_gpu(&build, &call->problem);
+    const bool is_built = program_build(call, request, &build, build_for_gpu);
     const Status status =
         is_built ? trace_built_program(call, &words) : simulate_refuse_build(call, &build);
     if (is_built && status != STATUS_FINE && !call->problem.message[0]) {

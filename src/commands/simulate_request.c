@@ -6,8 +6,11 @@
 #include "cuwhy/commands/table.h"
 #include "cuwhy/commands/user_kernel.h"
 #include "cuwhy/files/files.h"
+#include "cuwhy/read/json_block.h"
+#include "cuwhy/read/notebook.h"
 #include "cuwhy/session/output.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -115,6 +118,89 @@ static bool load_text(SimulateRequest *request, Call *call, bool is_new)
     return user_text_load_file(call, request->files.items[0], is_new);
 }
 
+/* The program of a notebook is in its cells. */
+static void take_cells(SimulateRequest *request, const char *file)
+{
+    Problem unused;
+    Text text = {0};
+    Text cells = {0};
+    Text outputs = {0};
+    if (request->files.count)
+        files_read(file, JSON_BLOCK_LIMIT, &text, &unused);
+    const char *start = strchr(text_string(request->files.count ? &text : &request->pasted), '{');
+    json_t *json = start ? json_loads(start, 0, NULL) : NULL;
+    if (notebook_read(json, &cells, &outputs) && cells.length) {
+        request->notebook = intern(file);
+        string_list_free(&request->files);
+        text_cut(&request->pasted, 0);
+        text_add(&request->pasted, cells.data);
+    }
+    json_decref(json);
+    text_free(&text);
+    text_free(&cells);
+    text_free(&outputs);
+}
+
+/* Adds the file that an include names, if it lies in this folder and is not yet listed. */
+static bool add_header(StringList *headers, const char *folder, size_t length, const char *name)
+{
+    Text path = {0};
+    char real[PATH_MAX];
+    text_format(&path, "%.*s/%.*s", *name == '/' ? 0 : (int)length, folder,
+                (int)strcspn(name, "\">\n"), name);
+    const bool exists = realpath(path.data, real) != NULL;
+    bool is_new = exists;
+    for (size_t i = 0; is_new && i < headers->count; i++)
+        is_new = strcmp(headers->items[i], real) != 0;
+    if (is_new)
+        string_list_add(headers, "%s", real);
+    text_free(&path);
+    return exists;
+}
+
+static void add_headers(StringList *headers, const char *text, const char *file,
+                        const NvccFlags *flags)
+{
+    const char *slash = strrchr(file, '/');
+    const char *beside = slash ? file : ".";
+    const size_t length = slash ? (size_t)(slash - file) : 1;
+    Items items = items_find(text);
+    for (const Item *item = items.items; item && item < items.items + items.count; item++) {
+        const char *name = text + item->value.start;
+        if (item->kind != ITEM_INCLUDE || !*name)
+            continue;
+        bool is_found = *name == '"' && add_header(headers, beside, length, name + 1);
+        for (size_t i = 0; !is_found && i < flags->folders.count; i++)
+            is_found = add_header(headers, flags->folders.items[i], strlen(flags->folders.items[i]),
+                                  name + 1);
+    }
+    items_free(&items);
+}
+
+/* Whether one of the user's own headers that the text includes, directly or not, defines main. */
+static bool includes_main(const SimulateRequest *request, const char *text)
+{
+    enum { MOST_HEADERS = 200 };
+    StringList headers = {0};
+    bool has_main = false;
+    add_headers(&headers, text, request->files.count ? request->files.items[0] : "",
+                &request->flags);
+    for (size_t i = 0; !has_main && i < headers.count && i < MOST_HEADERS; i++) {
+        Problem unused;
+        Text header = {0};
+        if (files_read(headers.items[i], SOURCE_BYTE_LIMIT, &header, &unused)) {
+            DeviceCode code;
+            device_code_find(&code, text_string(&header), false);
+            has_main = code.has_main;
+            device_code_free(&code);
+            add_headers(&headers, text_string(&header), headers.items[i], &request->flags);
+        }
+        text_free(&header);
+    }
+    string_list_free(&headers);
+    return has_main;
+}
+
 static void choose_form(SimulateRequest *request, Call *call, bool is_new)
 {
     State *state = &call->session->state;
@@ -131,9 +217,11 @@ static void choose_form(SimulateRequest *request, Call *call, bool is_new)
     const bool may_be_c = state->loaded.code->language == LANGUAGE_C ||
                           (!strstr(code.original, "import ") && !request->is_loaded);
     request->is_program =
-        may_be_c &&
-        (request->is_loaded ? code.has_main && !wants_kernel
-                            : !wants_kernel && (code.has_main || strchr(code.original, '#')));
+        may_be_c && (request->is_loaded
+                         ? !wants_kernel && (code.has_main || includes_main(request, code.original))
+                         : !wants_kernel && (code.has_main || strchr(code.original, '#')));
+    if (request->is_program)
+        take_cells(request, state->loaded.code->file);
     state->nvcc_flags = intern(text_string(&request->flag_text));
     device_code_free(&code);
 }
@@ -145,6 +233,7 @@ bool simulate_request_read(SimulateRequest *request, Call *call)
     if (!read_words(request, call))
         return false;
     const bool is_new = request->files.count || request->pasted.length;
+    request->is_unnamed = !is_new;
     if (!is_new && !take_loaded(request, call))
         return false;
     choose_form(request, call, is_new);
@@ -159,7 +248,8 @@ bool simulate_request_read(SimulateRequest *request, Call *call)
                        "only a whole program takes arguments after --; a kernel's come from let");
 }
 
-/* Text from a clipboard may be anybody's, and its host code will run like any program. */
+/* What was pasted or read may be anybody's, and its host code will run like any program. A file
+ * needs one permission, since it is run again after each edit. */
 bool simulate_request_may_run(SimulateRequest *request, Call *call)
 {
     Session *session = call->session;
@@ -176,14 +266,19 @@ bool simulate_request_may_run(SimulateRequest *request, Call *call)
                            "file, only that kernel runs, and takes any launch");
         return false;
     }
-    if (!request->pasted.length || request->used_input || !session->frontend.interactive ||
-        session->is_confirmed)
+    const char *file = request->notebook           ? request->notebook
+                       : request->files.count == 1 ? intern(request->files.items[0])
+                                                   : NULL;
+    if (!request->is_unnamed || !session->frontend.interactive || session->is_confirmed ||
+        (file && file == session->permitted_file)) {
+        session->permitted_file = file;
         return true;
+    }
     text_cut(&session->awaits_yes, 0);
     text_add(&session->awaits_yes, call->line.text);
-    doc_text(&session->doc, STYLE_WARN,
-             "Run the pasted program? Its host code can do all that you can on this machine. Type "
-             "yes or no.\n");
+    doc_put(&session->doc, STYLE_WARN,
+            "Run %s? Its host code can do all that you can on this machine. Type yes or no.\n",
+            file ? file : "the pasted program");
     output_notice(session);
     return false;
 }

@@ -91,6 +91,12 @@ static bool is_safe(const char *word, const char *before)
                                                : "");
 }
 
+static void add_folders(NvccFlags *flags, const char *list)
+{
+    for (const char *at = list; *at; at += strcspn(at, ","), at += *at == ',')
+        string_list_add(&flags->folders, "%.*s", (int)strcspn(at, ","), at);
+}
+
 static void sort_words(NvccFlags *flags, const StringList *words, Span span, Problem *problem)
 {
     ArchList from_arch = {0};
@@ -98,6 +104,7 @@ static void sort_words(NvccFlags *flags, const StringList *words, Span span, Pro
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
         const char *value = strchr(word, '=');
+        const char *next = i + 1 < words->count ? words->items[i + 1] : "";
         if (is_option(word, "-arch --gpu-architecture -code --gpu-code -gencode --generate-code -o "
                             "--output-file -cudart --cudart -compress-mode --compress-mode")) {
             value = value ? value : i + 1 < words->count ? words->items[++i] : "";
@@ -108,6 +115,10 @@ static void sort_words(NvccFlags *flags, const StringList *words, Span span, Pro
                 add_arches(&flags->arches, value, false);
             else if (is_option(word, "-gencode --generate-code") && strstr(value, "code="))
                 add_arches(&flags->arches, strstr(value, "code="), false);
+        } else if (is_option(word, "-x --x") && strcmp(value ? value + 1 : next, "cu") == 0) {
+            /* It would also apply to the files that cuwhy adds. */
+            flags->is_all_cuda = true;
+            i += !value;
         } else if (!is_safe(word, i ? words->items[i - 1] : "")) {
             problem_set(
                 problem, span,
@@ -122,6 +133,10 @@ static void sort_words(NvccFlags *flags, const StringList *words, Span span, Pro
                 is_option(word, "-ccbin --compiler-bindir -optf --options-file");
             flags->is_relocatable |=
                 is_option(word, "-rdc --relocatable-device-code -dc --device-c");
+            if (is_option(word, "-I --include-path"))
+                add_folders(flags, value ? value + 1 : next);
+            else if (util_starts(word, "-I"))
+                add_folders(flags, word + 2);
             flags->is_debug |= is_option(word, "-G --device-debug");
             string_list_add(&flags->words, "%s",
                             is_option(word, "-dc --device-c") ? "-rdc=true" : word);
@@ -146,4 +161,5 @@ void nvcc_flags_free(NvccFlags *flags)
 {
     string_list_free(&flags->words);
     string_list_free(&flags->libraries);
+    string_list_free(&flags->folders);
 }

@@ -146,6 +146,27 @@ test_nothing_is_left_when_cuwhy_is_killed() {
     no_strays
 }
 
+test_a_file_that_was_only_read_is_run_only_after_yes() {
+    needs_nvcc
+    program '' 'fclose(fopen("ran", "w")); work<<<3, 32>>>(data);' >a.cu
+    open_cuwhy 100 40 --gpu=t4
+    enter 'read a.cu'
+    sees LEGAL
+    press F5
+    sees 'Run a.cu?'
+    enter no
+    sees 'Nothing was run'
+    enter run
+    [[ ! -e ran ]] || fail "it ran"
+    enter yes
+    sees 'Press Enter'
+    rm ran
+    press Enter
+    sees 'F10 Quit'
+    enter simulate
+    eventually test -e ran
+}
+
 test_a_paste_is_run_only_after_yes_and_ctrl_c_returns_to_the_prompt() {
     needs_nvcc
     open_cuwhy 100 40 --gpu=t4

@@ -9,8 +9,10 @@
 /* A zeroed request is empty. */
 typedef struct {
     StringList files, arguments;
-    Text pasted; /* source code that has no file */
+    Text pasted;          /* source code that has no file */
+    const char *notebook; /* interned, if that code is its cells; or NULL */
     bool used_input;
+    bool is_unnamed; /* the line takes the code that was last read */
     NvccFlags flags;
     Text flag_text;
     const char *kernel, *define; /* interned, or NULL */
@@ -28,6 +30,10 @@ bool simulate_request_save(SimulateRequest *request, const Workspace *workspace,
 void simulate_request_free(SimulateRequest *request);
 
 #define PASTED_FILE PASTED ".cu"
+
+/* program_build.c: saves a paste, and builds the files or cleaned copies of them. */
+typedef bool Builder(Build *build, Problem *problem);
+bool program_build(Call *call, SimulateRequest *request, Build *build, Builder *builder);
 
 /* simulate.c */
 Status simulate_perform(Call *call, SimulateRequest *request);

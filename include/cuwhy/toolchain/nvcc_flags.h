@@ -11,6 +11,8 @@ typedef struct {
     StringList words;         /* those that are passed on */
     ArchList arches;          /* that -arch, -code and -gencode ask for */
     StringList libraries;     /* NVIDIA's, which only a real GPU can use */
+    StringList folders;       /* that -I names */
+    bool is_all_cuda;         /* -x cu */
     bool is_debug;            /* -G */
     bool is_relocatable;      /* -rdc or -dc */
     bool may_choose_compiler; /* for the host's code */
