@@ -90,7 +90,7 @@ static bool is_looking_up;
             function = NEXT(name);                                                                 \
             is_looking_up = false;                                                                 \
         }                                                                                          \
-        function;                                                                                  \
+        (__typeof__(name) *)function;                                                              \
     }))
 
 static unsigned class_of(void *block)

@@ -91,7 +91,7 @@ static void remove_quoting(char *text)
     if (!util_starts(text, "> #include") && !strstr(text, "\n> #include"))
         return;
     for (char *line = text; *line; line = next_line(line))
-        memset(line, ' ', *line == '>');
+        blank(line, line + (*line == '>'));
 }
 
 static bool has(const char *start, const char *end, const char *word)
