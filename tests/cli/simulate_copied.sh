@@ -30,7 +30,7 @@ test_a_listing_from_a_web_page() {
     printf '%s\n' "Here's my code (simplified):" '```cpp' "$(<listing)" '```' 'I call fill<<<1, 9>>>(data);' 'Why?' >'my post/post.txt'
     simulate 'my post/post.txt'
     status_is 1
-    has 'it’s done' 'hazard[out-of-bounds]' '--> my post/post.txt:6' 'at my post/post.txt:10'
+    has "it’s done" 'hazard[out-of-bounds]' '--> my post/post.txt:6' 'at my post/post.txt:10'
     complains 'without its line numbers'
 }
 
@@ -38,7 +38,7 @@ test_a_cell_on_standard_input() {
     needs_nvcc
     simulate - < <(echo '%%writefile fill.cu' && write_program . && echo '!nvcc fill.cu && ./a.out')
     status_is 1
-    has 'it’s done' '--> pasted:5'
+    has "it’s done" '--> pasted:5'
 }
 
 test_a_notebook() {
@@ -55,7 +55,7 @@ test_a_mistake_among_prose_is_still_the_compilers_to_report() {
     { echo 'This fails.' && echo 'int unfinished = 1' && write_program .; } >a.cu
     simulate a.cu
     complains 'error: expected a ";"'
-    lacks 'it’s done'
+    lacks "it’s done"
 }
 
 test_main_in_a_header_of_a_file_with_any_ending() {
@@ -66,7 +66,7 @@ test_main_in_a_header_of_a_file_with_any_ending() {
     { sed -n 3,5p whole && echo '#include <all.h>' && echo 'void unused() { cudaGraphCreate(0, 0); }'; } >a.cpp
     simulate a.cpp nvcc='-x cu -I include'
     status_is 1
-    has 'it’s done' '--> a.cpp:2'
+    has "it’s done" '--> a.cpp:2'
 }
 
 run_tests
