@@ -12,7 +12,8 @@ static LaunchFacts facts_of(const Symbol *kernel, const LaunchCall *call)
     LaunchFacts facts = functions_facts(kernel);
     memcpy(facts.grid, &call->grid, sizeof facts.grid);
     memcpy(facts.block, &call->block, sizeof facts.block);
-    memcpy(facts.cluster, &call->cluster, sizeof facts.cluster);
+    if (call->cluster.x | call->cluster.y | call->cluster.z)
+        memcpy(facts.cluster, &call->cluster, sizeof facts.cluster);
     facts.smem = call->smem;
     facts.coop = call->is_cooperative;
     facts.stack = call->stack ? call->stack : stacks_record();
@@ -58,8 +59,7 @@ cudaError_t launch_perform(const void *handle, const LaunchCall *call, void **ar
     const Symbol *kernel = registration_kernel(handle);
     Stream *stream = streams_find(call->stream);
     if (!kernel)
-        return CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle
-                                       : cudaErrorInvalidDeviceFunction;
+        return functions_refusal(handle);
     if (!arguments && kernel->function->source->parameter_count > 0)
         return cudaErrorInvalidValue;
     if (!stream)
@@ -78,6 +78,7 @@ cudaError_t launch_perform(const void *handle, const LaunchCall *call, void **ar
                              verdict_is_sound(&verdict),
                              verdict_is_legal(&verdict),
                              .request.resident_limit = recorded_resident_limit(&verdict)};
+    limits_note_launch(kernel->function);
     runtime.is_in_kernel = true;
     runtime_submit((Work){WORK_LAUNCH, .stream = stream, .stack = facts.stack, .launch = &work});
     runtime.is_in_kernel = false;

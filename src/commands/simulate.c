@@ -56,8 +56,11 @@ static Status explain(Simulating *simulating)
     simulating->workspace.waiter.wait = workspace_wait_quietly;
     debug_info_gather(evidence, &simulating->workspace, &simulating->request->files);
     for (SourceFile *file = evidence->files; file < evidence->files + evidence->file_count; file++)
-        if (strcmp(file->name, workspace_path(&simulating->workspace, PASTED_FILE).s) == 0)
-            util_copy(file->name, strlen(file->name), PASTED);
+        if (strcmp(file->name, workspace_path(&simulating->workspace, PASTED_FILE).s) == 0) {
+            const char *notebook = simulating->request->notebook;
+            free(file->name);
+            file->name = util_duplicate(notebook ? notebook : PASTED, SIZE_MAX);
+        }
     diagnosis_make(&diagnosis, evidence, &session->state.target.gpu);
     show_launches(session, &diagnosis);
     program_launch_adopt(simulating->call, &diagnosis, simulating->request);
@@ -180,12 +183,10 @@ static Status build_and_run(Simulating *simulating)
     Toolkit toolkit;
     if (!toolkit_find(&toolkit, workspace, simulating->problem))
         return STATUS_INCOMPLETE;
-    if (!simulate_request_save(request, workspace, simulating->problem))
-        return STATUS_INCOMPLETE;
     Build build = {workspace,       &toolkit,       &request->flags,
                    &request->files, gpu->limits.cc, .knows_registers = false};
     Status status = STATUS_INCOMPLETE;
-    if (build_program(&build, simulating->problem)) {
+    if (program_build(simulating->call, request, &build, build_program)) {
         if (simulation_open(&simulating->simulation, &build, gpu, simulating->problem))
             status = run(simulating);
         simulation_free(&simulating->simulation);

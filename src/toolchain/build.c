@@ -70,7 +70,8 @@ static bool add_input(Building *building, const char *name)
     const bool is_plain = workspace_is_plain(path, " ") && !strchr(path, ',');
     const bool is_built = has_extension(path, ".o .a .so ");
     const bool is_binary = memchr(file.bytes, '\0', file.size) != NULL;
-    const bool is_hosts = has_extension(path, ".c .cc .cpp .cxx ") &&
+    const bool is_hosts = !building->build->flags->is_all_cuda &&
+                          has_extension(path, ".c .cc .cpp .cxx ") &&
                           !mentions(&file, "__global__") && !mentions(&file, "<<<");
     building->asks_for_arch |= mentions(&file, "__CUDA_ARCH__");
     mapped_file_close(&file);
@@ -259,6 +260,7 @@ Arch build_choose_arch(Build *build, Arch *machine)
 static bool link_runtime(const Build *build, const char *name, Problem *problem)
 {
     return symlink(build->toolkit->runtime, workspace_path(build->workspace, name).s) == 0 ||
+           errno == EEXIST ||
            problem_set(problem, NOWHERE, "cannot write in %s: %s", build->workspace->folder,
                        strerror(errno));
 }
