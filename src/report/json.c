@@ -46,7 +46,7 @@ json_t *report_json_gpu(const Gpu *gpu)
     set(json, "source", json_string(sources[gpu->source]));
     if (gpu->source == GPU_DETECTED)
         set(json, "device", json_integer(gpu->device));
-    if (gpu->memory != UNKNOWN)
+    if (gpu->memory != UNKNOWN && gpu->source != GPU_BUILTIN)
         set(json, "memory", json_integer(gpu->memory));
     return json;
 }
@@ -112,13 +112,15 @@ json_t *report_json_limit_values(const Gpu *gpu)
 
 json_t *report_json_limits(const Gpu *gpu)
 {
+    json_t *identity = report_json_gpu(gpu);
+    if (gpu->memory != UNKNOWN)
+        set(identity, "memory", json_integer(gpu->memory));
     json_t *borrowed = json_array();
     for (const LimitInfo *limit = limit_table; limit < limit_table + limit_count; limit++)
         if (limit_is_borrowed(gpu, limit))
             json_array_append_new(borrowed, json_string(limit->key));
     return json_pack("{ss si so so so}", "command", "limits", "format", PROFILE_FORMAT, "gpu",
-                     report_json_gpu(gpu), "limits", report_json_limit_values(gpu), "from_table",
-                     borrowed);
+                     identity, "limits", report_json_limit_values(gpu), "from_table", borrowed);
 }
 
 static json_t *error_name(int code, bool driver)
