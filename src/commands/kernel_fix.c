@@ -131,7 +131,9 @@ static Status try_launch(UserKernel *kernel, const Launch *launch, bool *touches
     if (!trial)
         return STATUS_INCOMPLETE;
     const RecordedLaunch *recorded = trial->launch.recorded;
-    const Status status = kernel_simulation_status(trial);
+    const Status status = diagnosis_is_bad(&trial->diagnosis) ? STATUS_FOUND
+                          : recorded->finished                ? STATUS_FINE
+                                                              : STATUS_INCOMPLETE;
     *touches_all = recorded->use_count > 0;
     for (const BufferUse *use = recorded->uses; use < recorded->uses + recorded->use_count; use++)
         *touches_all &= !use->buffer.is_endless &&
@@ -244,10 +246,11 @@ static const char *partly_written(const KernelSimulation *simulation)
     return NULL;
 }
 
-static Status show(const UserKernel *kernel, KernelFix *fix, const KernelSimulation *simulation)
+static Status show(const UserKernel *kernel, KernelFix *fix, KernelSimulation *simulation)
 {
     Session *session = kernel->call->session;
     Launch written;
+    kernel_verdict_complete(kernel, simulation);
     fix->after = &simulation->launch;
     fix->diagnosis = &simulation->diagnosis;
     fix->contents = simulation->file.evidence.contents;

@@ -35,7 +35,7 @@ KernelSimulation *kernel_gpu_prepare(UserKernel *kernel, double seconds, Results
         return NULL;
     const Recording *recording = simulation->file.evidence.recording;
     /* A kernel that a fault ends, or that never ends, goes no further on a GPU either. */
-    const bool is_final = simulation->diagnosis.is_complete || simulation->file.job->error ||
+    const bool is_final = recording->launches[0].finished || simulation->file.job->error ||
                           recording->launches[0].blocks_done == 0;
     if (kernel->call->session->interrupted)
         problem_set(&kernel->call->problem, NOWHERE, "it was stopped before it reached the GPU");

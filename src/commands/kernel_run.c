@@ -12,7 +12,7 @@ static void predict(Experiment *experiment, const KernelSimulation *simulation)
     const Recording *recording = simulation->file.evidence.recording;
     const Job *job = simulation->file.job;
     experiment->fault = job->error;
-    if (!simulation->diagnosis.is_complete && !job->error)
+    if (!recording->launches[0].finished && !simulation->file.evidence.was_refused && !job->error)
         experiment->doubt = recording->halt.kind == HALT_STOPPED
                                 ? "a quick simulation did not reach the end"
                                 : simulation->diagnosis.ending;

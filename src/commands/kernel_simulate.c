@@ -13,6 +13,7 @@ enum { MOST_LAUNCHES = 32 };
 typedef struct {
     UserKernel kernel;
     bool is_fallback;
+    bool is_unsure;    /* of an earlier launch */
     size_t done, left; /* launches */
     Status status;
 } Simulating;
@@ -23,24 +24,18 @@ static void add_notes(Simulating *simulating, KernelSimulation *simulation, bool
     const StringList *const lists[] = {&kernel->source.compiled->notes, &kernel->values.notes};
     StringList *notes = &simulation->diagnosis.notes;
     const Job *job = simulation->file.job;
-    const InputValue *endless = NULL;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i]->count; j++)
             string_list_add(notes, "%s", lists[i]->items[j]);
-    for (size_t i = kernel->values.count; i-- > 0;)
-        if (input_is_buffer(&kernel->values.items[i]) && !kernel->values.items[i].origin &&
-            job->buffers[kernel->values.items[i].buffer].touched_end &&
-            (!endless || job->buffers[kernel->values.items[i].buffer].was_written))
-            endless = &kernel->values.items[i];
-    if (endless)
-        string_list_add(notes,
-                        "an access past the end, or an element that the grid misses, is found only "
-                        "if the length is known; give it as in let %s[1000]",
-                        endless->input->name);
     if (job->buffer_count && !simulation->file.evidence.was_refused && is_last)
         string_list_add(notes, "the kernel ran alone, with %s", simulation->file.evidence.contents);
     if (simulating->is_fallback && is_last)
-        string_list_add(notes, "the program does not compile, so none of its host code ran");
+        diagnosis_doubt(&simulation->diagnosis,
+                        "the program does not compile, so none of its host code ran");
+    if (simulating->is_unsure && is_last)
+        diagnosis_doubt(&simulation->diagnosis, "an earlier launch of the text was incomplete");
+    if (simulating->left && is_last && !diagnosis_is_bad(&simulation->diagnosis))
+        diagnosis_doubt(&simulation->diagnosis, "the text has more launches");
     if (simulating->left && is_last)
         string_list_add(
             notes,
@@ -85,8 +80,7 @@ static json_t *json_of_end(const Simulating *simulating, const KernelSimulation 
     json_t *own = json_object_get(json, "simulation");
     report_json_with(own, "launches", report_json_count(simulating->done));
     report_json_with(own, "complete",
-                     json_boolean(simulation->diagnosis.is_complete && !simulating->left &&
-                                  !simulating->is_fallback));
+                     json_boolean(simulation->diagnosis.is_complete && !simulating->left));
     return json;
 }
 
@@ -121,10 +115,13 @@ static bool simulate_one(Simulating *simulating, const char *name, const CodeSit
             simulating->status == STATUS_FINE ? STATUS_INCOMPLETE : simulating->status;
         return false;
     }
-    simulating->status = kernel_simulation_status(simulation);
-    const bool is_last = ++simulating->done == MOST_LAUNCHES || simulating->status != STATUS_FINE ||
-                         !simulating->left;
+    kernel_verdict_complete(kernel, simulation);
+    const Diagnosis *diagnosis = &simulation->diagnosis;
+    const bool is_last = ++simulating->done == MOST_LAUNCHES || diagnosis_is_bad(diagnosis) ||
+                         !simulation->launch.recorded->finished || !simulating->left;
     add_notes(simulating, simulation, is_last);
+    simulating->status = kernel_simulation_status(simulation);
+    simulating->is_unsure |= !diagnosis->is_complete;
     session->state.simulated.buffer = telling_buffer(simulation);
     session->request = REQUEST_FULL_HEIGHT;
     if (!output_is_text(session) && simulation->file.job->printed_bytes) {
@@ -178,6 +175,5 @@ Status kernel_simulate(Call *call, const char *name, bool is_fallback)
             break;
     }
     user_kernel_close(&simulating.kernel);
-    return simulating.status == STATUS_FINE && (is_fallback || simulating.left) ? STATUS_INCOMPLETE
-                                                                                : simulating.status;
+    return simulating.status;
 }

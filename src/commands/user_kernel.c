@@ -5,6 +5,7 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/harness/edits.h"
+#include "cuwhy/session/headers.h"
 #include "cuwhy/session/output.h"
 
 #define GEOMETRY (SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK))
@@ -20,6 +21,7 @@ static void read_sites(UserKernel *kernel)
     Problem unused;
     kernel->written.source = state_source(state);
     kernel->written.source.wants_arguments = true;
+    kernel->written.source.find_header = headers_find;
     kernel->written.gpu = &state->target.gpu;
     if (kernel->code.is_ptx || !source_read(&kernel->written.source, &kernel->sites, &unused))
         source_free(&kernel->sites);
@@ -46,6 +48,23 @@ const char *user_kernel_of_site(const UserKernel *kernel, const CodeSite *site)
     return (is_string || strcmp(name, "kernel") == 0) && !site->instance && code->kernels.count == 1
                ? intern(code->kernels.items[0])
                : NULL;
+}
+
+Int128 user_kernel_constant(const UserKernel *kernel, const char *name)
+{
+    const Terms *terms = &kernel->sites.terms;
+    Evaluator evaluator = {terms, &state_of(kernel)->target.gpu, .names = &state_of(kernel)->names};
+    Number value = {.value = 0};
+    if (!device_code_has_constant(&kernel->code, name) &&
+        !device_code_is_in_header(&kernel->code, name))
+        return 0;
+    for (TermId term = 1; term < (TermId)terms->count && !value_is_known(value); term++)
+        if (term_variable_of(terms, term) && strcmp(term_variable_of(terms, term)->name, name) == 0)
+            value = evaluator_value(&evaluator, term);
+    evaluator_free(&evaluator);
+    return value.type.kind == NUMBER_INTEGER
+               ? value.value
+               : number_max(device_code_value(&kernel->code, &state_of(kernel)->names, name), 0);
 }
 
 static bool is_site_of(const UserKernel *kernel, const CodeSite *site, const char *name)
@@ -87,7 +106,8 @@ static Status ask_for_kernel(UserKernel *kernel, const char *name)
                                    : "%s defines no kernel in CUDA C++",
                     file);
     if (!kernels->count && strstr(kernel->code.original, "#include \""))
-        problem_hint(problem, "for a kernel in a header, name that header");
+        problem_hint(problem, "for a kernel in a header, add its name to the line, and give its "
+                              "folder as in nvcc=\"-I include\"");
     if (kernels->count)
         problem_hint(problem, "add the name of one to the line: %s%s", list.data,
                      kernels->count > 12 ? ", …" : "");
@@ -312,6 +332,13 @@ static Status bind_inputs(UserKernel *kernel)
     const Status status = inputs_bind(&kernel->values, &compiled->signature, &sources, &missing)
                               ? STATUS_FINE
                               : ask_for_values(kernel, "", &missing);
+    for (int i = 0; i < state->names.count; i++)
+        if (state->names.items[i].serial > sources.since &&
+            device_code_is_in_header(&kernel->code, state->names.items[i].name))
+            string_list_add(&kernel->values.notes,
+                            "a header defines %s, so let changes it only for the launch and not "
+                            "inside the kernel",
+                            state->names.items[i].name);
     string_list_free(&missing);
     source_free(&sites);
     text_free(&edited);
@@ -336,6 +363,9 @@ static Status build(UserKernel *kernel)
         return STATUS_INCOMPLETE;
     }
     take_resources(&kernel->launch, compiled, &state->target.gpu);
+    /* With no launch in the text, the kernel's grid.sync says what kind of launch it gets. */
+    if (!kernel->site && !launch_has(&kernel->launch, SET_COOP) && compiled->signature.syncs_grid)
+        launch_set(&kernel->launch, SET_COOP, 1);
     kernel->implied_length = state->followed.line ? shapes_implied_length(&kernel->written) : 0;
     kernel->source = (JobSource){compiled, &kernel->values, loaded->file, loaded->source.data,
                                  kernel->site ? kernel->site->first_line : 0};

@@ -5,6 +5,7 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/files/files.h"
 #include "cuwhy/read/embedded_code.h"
+#include "cuwhy/session/headers.h"
 
 #include <elf.h>
 #include <unistd.h>
@@ -124,6 +125,9 @@ void user_text_device_code(const State *state, DeviceCode *code)
     const LoadedCode *loaded = state->loaded.code;
     device_code_find(code, loaded ? text_string(&loaded->source) : "",
                      loaded && loaded->language != LANGUAGE_C);
+    if (loaded && loaded->language == LANGUAGE_C)
+        device_code_add_headers(code,
+                                &(Source){.find_header = headers_find, .context = (void *)state});
 }
 
 bool user_text_defines(const State *state, const char *name)

@@ -2,6 +2,8 @@
 #include "cuwhy/diagnosis/wording.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/diagnosis/uncovered.h"
+#include "cuwhy/model/rules.h"
 
 /* "33 × 33 blocks of 16 × 16 are 528 × 528 threads for 514 × 514 elements". */
 static const char *threads_for_data(const Wording *wording)
@@ -11,11 +13,16 @@ static const char *threads_for_data(const Wording *wording)
     Int128 threads[3];
     for (int axis = 0; axis < 3; axis++)
         threads[axis] = (Int128)launch->grid[axis] * launch->block[axis];
+    const BufferFacts *buffer = &wording->fault->buffer;
+    const Int128 plane = (Int128)data[0] * data[1] * buffer->element_bytes;
+    const Int128 depth = wording->fault->kind == FAULT_PARTLY_WRITTEN && threads[2] > 1 && plane > 0
+                             ? buffer_data_bytes(buffer) / plane
+                             : 1;
     const bool is_one = launch->grid[0] == 1 && launch->grid[1] == 1 && launch->grid[2] == 1;
     return intern_format("%s %s of %s %s %s threads for %s elements", wording_shape(launch->grid).s,
                          is_one ? "block" : "blocks", wording_shape(launch->block).s,
                          is_one ? "is" : "are", number_shape(threads).s,
-                         number_shape((Int128[3]){data[0], data[1] ? data[1] : 1, 1}).s);
+                         number_shape((Int128[3]){data[0], data[1] ? data[1] : 1, depth}).s);
 }
 
 static void remark_both(const Wording *wording, const char *cause, const char *help)
@@ -116,9 +123,10 @@ static void remark_short_grid(const Wording *wording)
                                              : "launch";
     wording_remark(wording, REMARK_CAUSE, "%s%s", threads_for_data(wording), why);
     wording_remark(
-        wording, REMARK_HELP, "%s a grid of %s%s; simulated so, the launch writes the rest%s", how,
+        wording, REMARK_HELP, "%s a grid of %s%s; simulated so, the launch %ss the rest%s", how,
         wording_shape(fault->suggestion.grid).s,
         fault->suggestion.needs_guard ? ", and return early outside the data" : "",
+        wording_verb(&fault->first),
         fault->suggestion.needs_guard ? ", and without that guard goes past the end" : " too");
 }
 
@@ -160,9 +168,21 @@ void describe_gap_cause(const Wording *wording)
 void describe_partly_written(const Wording *wording)
 {
     const Buffer *buffer = &wording->buffer;
-    wording->finding->count = wording->fault->count / buffer->element;
-    wording->finding->thread = NULL;
-    wording_say(wording, "%s %s", wording->kernel, buffer_use(buffer, 0, wording->fault->count));
+    const Fault *fault = wording->fault;
+    RunFinding *finding = wording->finding;
+    const GapMeaning meaning = uncovered_judge(wording->evidence, fault);
+    const bool reads = fault->first.access == ACCESS_LOAD;
+    finding->count = fault->count / buffer->element;
+    finding->thread = NULL;
+    wording_say(wording, "%s %s", wording->kernel,
+                buffer_use(buffer, reads ? fault->count : 0, reads ? 0 : fault->count));
+    if (meaning == GAP_IS_DOUBTFUL)
+        finding->doubt = intern_format(
+            "cuwhy cannot tell whether another launch takes the rest of %s", buffer->name);
+    if (meaning == GAP_IS_FAULT) {
+        finding->rule = RULE_UNCOVERED;
+        finding->severity = SEVERITY_HAZARD;
+    }
     describe_gap_cause(wording);
 }
 
@@ -172,5 +192,10 @@ void describe_made_up(const Wording *wording)
         return;
     wording->finding->severity = SEVERITY_ADVICE;
     wording->finding->rests_on_contents = true;
+    /* The ending already tells of a pointer that could not be made up. */
+    if (wording->fault->kind != FAULT_NULL_POINTER)
+        wording->finding->doubt = intern_format(
+            "a fault (%s) appears with %s", rule_table[wording->finding->rule].name,
+            recording_name(wording->evidence->recording, wording->fault->rests_on_contents));
     wording_say(wording, "with these made-up contents, %s", wording->finding->message);
 }

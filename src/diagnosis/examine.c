@@ -14,59 +14,78 @@ static void suggest_shared_memory(Run *run, Fault *fault)
     memcpy(suggestion->grid, run->request.grid, sizeof suggestion->grid);
     for (int i = 0; i < ATTEMPTS && needed > suggestion->smem && needed <= MOST_BYTES; i++) {
         suggestion->smem = (uint32_t)needed;
-        const Trial trial = trial_run(run, suggestion, CONTENTS_USUAL, NULL);
+        const Trial trial = trial_run(run, suggestion, NULL);
         suggestion->found = trial.finished && !trial.smem_needed;
         needed = trial.smem_needed;
     }
 }
 
-/* Whether the suggested grid writes the rest. */
+static bool has_fault(const Trial *trial, FaultKind kind)
+{
+    for (int i = 0; i < trial->fault_count; i++)
+        if (trial->faults[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* A buffer with one result for each block grows with the grid, and needs no guard. */
+static bool lacks_guard(const Run *run, const Trial *trial)
+{
+    for (const Fault *fault = trial->faults; fault < trial->faults + trial->fault_count; fault++)
+        if (fault->kind != FAULT_UNWRITTEN_USE &&
+            !(fault->kind == FAULT_PAST_END &&
+              fault->buffer.size == run->block_count * fault->bytes))
+            return true;
+    return false;
+}
+
+/* A kernel with one result for each thread would fill any buffer, if it got enough blocks. */
+static bool stops_extra_block(Run *run, const Fault *fault)
+{
+    Suggestion larger = fault->suggestion;
+    larger.grid[0]++;
+    const Trial trial = trial_run(run, &larger, NULL);
+    return trial.finished && !lacks_guard(run, &trial);
+}
+
+/* Whether the suggested grid reaches the rest. */
 static bool try_grid(Run *run, const Footprint *footprint, Fault *fault)
 {
     const Region *region = footprint->region;
-    const uint32_t harmless = 1U << FAULT_UNWRITTEN_USE;
-    const Trial trial = trial_run(run, &fault->suggestion, CONTENTS_USUAL, region);
+    const Trial trial = trial_run(run, &fault->suggestion, region);
     const uint64_t all = buffer_data_bytes(&region->facts);
-    const uint64_t borders =
-        fault->cause == CAUSE_ROUNDED_DOWN ? 2 * byte_runs_next(&footprint->runs, 0, true) : 0;
-    const bool covers = trial.written > fault->count &&
-                        (!region->facts.element_bytes || trial.written + borders >= all);
-    fault->suggestion.needs_guard = (trial.fault_kinds & ~harmless) != 0;
+    const uint64_t reached =
+        fault->first.access == ACCESS_LOAD ? trial.watched.read : trial.watched.written;
+    const uint64_t first = fault->first.access == ACCESS_LOAD
+                               ? byte_runs_count(&footprint->runs).start
+                               : byte_runs_next(&footprint->runs, 0, true);
+    const uint64_t borders = fault->cause == CAUSE_ROUNDED_DOWN ? 2 * first : 0;
+    const bool covers =
+        reached > fault->count && (!region->facts.element_bytes || reached + borders >= all ||
+                                   (borders && trial.watched.end + first >= all));
+    fault->suggestion.needs_guard = lacks_guard(run, &trial);
     fault->suggestion.found =
         trial.finished && covers &&
         (!fault->suggestion.needs_guard ||
-         (trial.fault_kinds & 1U << FAULT_PAST_END && fault->cause != CAUSE_GRID_TOO_SMALL));
+         (has_fault(&trial, FAULT_PAST_END) && fault->cause != CAUSE_GRID_TOO_SMALL));
+    fault->suggestion.has_guard =
+        fault->suggestion.found && !fault->suggestion.needs_guard &&
+        (fault->cause != CAUSE_GRID_TOO_SMALL || stops_extra_block(run, fault));
     return fault->suggestion.found;
 }
 
-static void find_partial_write(Run *run)
+static bool find_gap(Run *run, AccessKind access)
 {
     const Footprints *list = footprint_list(run);
     for (size_t i = 0; i < list->count && run->fault_count < RUN_FAULT_LIMIT; i++) {
         Fault fault;
-        if (inference_of_partial_write(run, list->items[i], &fault) &&
+        if (inference_of_gap(run, list->items[i], access, &fault) &&
             (fault.cause == CAUSE_NO_BLOCK_INDEX || try_grid(run, list->items[i], &fault))) {
             run->faults[run->fault_count++] = fault;
-            return;
+            return true;
         }
     }
-}
-
-/* A hazard that goes away with other made-up contents may not exist with the user's own. */
-static void doubt_hazards(Run *run)
-{
-    Suggestion same = {.smem = run->request.smem};
-    const Footprints *list = footprint_list(run);
-    bool has_read = false;
-    for (size_t i = 0; i < list->count; i++)
-        has_read |= byte_runs_count(&list->items[i]->runs).read > 0;
-    if (!has_read && !run->request.has_guesses)
-        return;
-    memcpy(same.grid, run->request.grid, sizeof same.grid);
-    const Trial trial = trial_run(run, &same, CONTENTS_OTHER, NULL);
-    for (int i = 0; i < run->fault_count; i++)
-        run->faults[i].rests_on_contents =
-            fault_is_hazard(&run->faults[i]) && !(trial.repeated >> i & 1);
+    return false;
 }
 
 void examine_run(Run *run)
@@ -90,8 +109,7 @@ void examine_run(Run *run)
     /* That is so the first time that a launch is made. */
     if (!request->measures_traffic)
         return;
-    if (has_hazard && request->vary_inputs)
-        doubt_hazards(run);
-    if (!has_hazard && !run->is_over && request->kernel->definition.line)
-        find_partial_write(run);
+    if (!has_hazard && !run->is_over && request->kernel->definition.line &&
+        !find_gap(run, ACCESS_STORE))
+        find_gap(run, ACCESS_LOAD);
 }

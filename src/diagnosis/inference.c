@@ -211,22 +211,73 @@ static bool suggest_for_plane(const Run *run, const Footprint *footprint, Fault 
     return is_swapped || is_rounded_down || numbers_have(&run->request.numbers, size[0]);
 }
 
-bool inference_of_partial_write(const Run *run, const Footprint *footprint, Fault *fault)
+/* Chooses an argument for each axis from this one on, so that they multiply to `elements` and the
+ * grid is each of them divided by the block. */
+static bool find_sides(const Run *run, int axis, uint64_t elements, uint64_t sides[3])
+{
+    if (axis == 3 || (axis == 2 && extent(run, axis) == 1))
+        return elements == 1;
+    for (int i = 0; i < run->request.numbers.count; i++) {
+        const uint64_t side = sides[axis] = (uint64_t)run->request.numbers.values[i];
+        const uint32_t block = run->request.block[axis];
+        if ((side / block == run->request.grid[axis] ||
+             divide_up(side, block) == run->request.grid[axis]) &&
+            elements % side == 0 && find_sides(run, axis + 1, elements / side, sides))
+            return true;
+    }
+    return false;
+}
+
+/* A volume, or a plane with a border, whose shape does not show in what was written. */
+static bool suggest_from_arguments(const Run *run, Fault *fault)
+{
+    const BufferFacts *facts = &fault->buffer;
+    uint64_t sides[3] = {1, 1, 1};
+    if (!facts->element_bytes ||
+        !find_sides(run, 0, buffer_data_bytes(facts) / facts->element_bytes, sides))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        fault->suggestion.grid[axis] = (uint32_t)divide_up(sides[axis], run->request.block[axis]);
+    set_cause(fault, CAUSE_ROUNDED_DOWN, sides[0], sides[1]);
+    return true;
+}
+
+static bool explain_gap(const Run *run, const Footprint *footprint, AccessKind access, Fault *fault)
 {
     const BufferFacts *facts = &footprint->region->facts;
     const uint64_t written = byte_runs_count(&footprint->runs).written;
-    *fault = (Fault){FAULT_PARTLY_WRITTEN, .buffer = *facts, .count = written,
-                     .suggestion.smem = run->request.smem};
+    *fault = (Fault){FAULT_PARTLY_WRITTEN, .first.access = access, .buffer = *facts,
+                     .count = written, .suggestion.smem = run->request.smem};
     memcpy(fault->suggestion.grid, run->request.grid, sizeof fault->suggestion.grid);
     if (written == 0 || facts->kind > BUFFER_CONSTANT || facts->is_endless ||
         written >= buffer_data_bytes(facts))
         return false;
-    if (find_ignored_blocks(run, fault, buffer_data_bytes(facts)))
+    if (access == ACCESS_STORE && find_ignored_blocks(run, fault, buffer_data_bytes(facts)))
         return true;
-    if (extent(run, 2) > 1)
-        return false;
-    const bool fits = extent(run, 1) > 1 ? suggest_for_plane(run, footprint, fault)
-                                         : suggest_for_line(run, footprint, fault);
+    const bool is_line = extent(run, 1) * extent(run, 2) == 1;
+    const bool fits = is_line ? suggest_for_line(run, footprint, fault)
+                              : (extent(run, 2) == 1 && suggest_for_plane(run, footprint, fault)) ||
+                                    suggest_from_arguments(run, fault);
+    fault->suggestion.size_is_argument =
+        next_byte(footprint, 0, true) == 0 &&
+        numbers_have(&run->request.numbers, (uint64_t)fault->figures[0]);
     return fits &&
            memcmp(fault->suggestion.grid, run->request.grid, sizeof fault->suggestion.grid) != 0;
+}
+
+bool inference_of_gap(const Run *run, const Footprint *footprint, AccessKind access, Fault *fault)
+{
+    if (access == ACCESS_STORE)
+        return explain_gap(run, footprint, access, fault);
+    /* The same reasoning holds for reads, so they are taken for writes. */
+    Footprint reads = {.region = footprint->region};
+    for (size_t i = 0; i < footprint->runs.count; i++) {
+        const ByteRun *words = &footprint->runs.items[i];
+        if (words->read)
+            byte_runs_add(&reads.runs,
+                          (ByteRun){words->word, words->count, .written = words->read});
+    }
+    const bool is_found = explain_gap(run, &reads, access, fault);
+    byte_runs_free(&reads.runs);
+    return is_found;
 }

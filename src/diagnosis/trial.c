@@ -5,6 +5,7 @@
 #include "cuwhy/process/child.h"
 #include "cuwhy/sim/checks/checks.h"
 #include "cuwhy/sim/checks/footprint.h"
+#include "cuwhy/sim/exec/faults.h"
 #include "cuwhy/sim/exec/grid.h"
 
 #include <math.h>
@@ -13,26 +14,15 @@
 typedef struct {
     Run *run;
     const Suggestion *suggestion;
-    ContentsKind contents;
     const Region *watched;
+    ContentsKind contents;
+    VaryInputs *vary;
     Trial *result;
 } Trying;
 
-/* The threads and the place of a race may move with the data, but a stray access has to stay. */
-static bool repeats(const Fault *fault, const Fault *old, bool are_whole)
-{
-    if (fault->kind != old->kind)
-        return false;
-    if (fault->kind == FAULT_RACE)
-        return fault_same_buffer(&fault->buffer, &old->buffer) ||
-               fault_same_place(fault->first.place, old->first.place);
-    return fault_same_place(fault->first.place, old->first.place) && fault->offset == old->offset &&
-           (!are_whole || (fault->farthest == old->farthest && fault->count == old->count));
-}
-
 static void try_here(void *context)
 {
-    enum { LEAST_BUDGET = 5000000, MOST_BUDGET = 100000000, GROWTH = 8 };
+    enum { LEAST_BUDGET = 5000000, MOST_BUDGET = 100000000, LOOKING_BUDGET = 10000000, GROWTH = 8 };
     const Trying *trying = context;
     const Suggestion *suggestion = trying->suggestion;
     Run *run = trying->run;
@@ -43,24 +33,26 @@ static void try_here(void *context)
     request.budget = run->tally.executed < MOST_BUDGET / GROWTH
                          ? LEAST_BUDGET + GROWTH * run->tally.executed
                          : MOST_BUDGET;
+    /* Large values are tried on sound kernels too, which should not wait long for them. */
+    if (trying->contents == CONTENTS_LARGE && request.budget > LOOKING_BUDGET)
+        request.budget = LOOKING_BUDGET;
     request.contents = trying->contents;
+    request.reached = trying->vary ? request.reached : NULL;
     request.measures_traffic = false;
     request.pass_output = NULL;
     grid_undo(run);
-    if (trying->contents == CONTENTS_OTHER)
-        request.vary_inputs(run);
+    if (trying->vary)
+        trying->vary(run, trying->contents);
     grid_free(run);
     grid_run(&again, &request, &all_checks);
     const Footprint *watched = trying->watched ? trying->watched->footprint : NULL;
     Trial trial = {!again.is_over,
-                   .written = watched ? byte_runs_count(&watched->runs).written : 0};
+                   .watched = watched ? byte_runs_count(&watched->runs) : (ByteCounts){0}};
     for (const Fault *fault = again.faults; fault < again.faults + again.fault_count; fault++) {
-        trial.fault_kinds |= (uint32_t)fault_is_hazard(fault) << fault->kind;
+        if (fault_is_hazard(fault))
+            trial.faults[trial.fault_count++] = *fault;
         if (fault->kind == FAULT_DYNAMIC_SHARED)
             trial.smem_needed = (uint64_t)fault->farthest + fault->bytes;
-        for (int i = 0; i < run->fault_count; i++)
-            trial.repeated |=
-                (uint32_t)repeats(fault, &run->faults[i], !run->is_over && !again.is_over) << i;
     }
     *trying->result = trial;
 }
@@ -75,22 +67,32 @@ static bool touches_registered_memory(const Run *run)
     return false;
 }
 
-Trial trial_run(Run *run, const Suggestion *suggestion, ContentsKind contents,
-                const Region *watched)
+static Trial try_in_child(Trying trying)
 {
-    _Static_assert(FAULT_KIND_COUNT <= 32, "a Trial has a bit for each kind of fault");
     Trial *shared =
         mmap(NULL, sizeof(Trial), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return (Trial){0};
-    Trying trying = {run, suggestion, contents, watched, shared};
+    trying.result = shared;
     const ChildPlan plan = {.function = try_here, .context = &trying, .streams = CHILD_NO_STREAMS};
     Child child;
-    if (!touches_registered_memory(run) && child_start(&child, &plan) == 0) {
+    if (!touches_registered_memory(trying.run) && child_start(&child, &plan) == 0) {
         child_wait(&child, NULL, INFINITY);
         child_stop(&child);
     }
     const Trial trial = *shared;
     munmap(shared, sizeof trial);
     return trial;
+}
+
+Trial trial_run(Run *run, const Suggestion *suggestion, const Region *watched)
+{
+    return try_in_child((Trying){run, suggestion, .watched = watched});
+}
+
+Trial trial_with_contents(Run *run, ContentsKind contents, VaryInputs *vary)
+{
+    Suggestion same = {.smem = run->request.smem};
+    memcpy(same.grid, run->request.grid, sizeof same.grid);
+    return try_in_child((Trying){run, &same, .contents = contents, .vary = vary});
 }

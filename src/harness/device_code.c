@@ -4,6 +4,7 @@
  */
 #include "cuwhy/harness/device_code.h"
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/read/embedded_code.h"
 #include "cuwhy/read/scanner.h"
 
@@ -44,6 +45,18 @@ bool device_code_is_ptx(const char *text)
            !strstr(text, "__global__");
 }
 
+/* Of a header's kernels, it takes those that the text names. */
+static void list_kernels(DeviceCode *code, const Items *items)
+{
+    for (size_t i = 0; i < items->count; i++) {
+        const Item *item = &items->items[i];
+        const char *name = last_name(item);
+        if (item->kind == ITEM_KERNEL && item->head_end && *name &&
+            !lists(&code->kernels, name, strlen(name)) && strstr(code->text.data, name))
+            string_list_add(&code->kernels, "%s", name);
+    }
+}
+
 void device_code_find(DeviceCode *code, const char *text, bool is_python)
 {
     *code = (DeviceCode){text, .is_ptx = device_code_is_ptx(text)};
@@ -52,18 +65,44 @@ void device_code_find(DeviceCode *code, const char *text, bool is_python)
     code->has_main = !is_python && defines_main(text);
     if (!code->is_ptx)
         code->items = items_find(code->text.data);
-    for (size_t i = 0; i < code->items.count; i++) {
-        const Item *item = &code->items.items[i];
-        const char *name = last_name(item);
+    list_kernels(code, &code->items);
+}
 
-        if (item->kind == ITEM_KERNEL && item->head_end && *name &&
-            !lists(&code->kernels, name, strlen(name)))
-            string_list_add(&code->kernels, "%s", name);
+static void add_includes(DeviceCode *code, const Source *source, Header from, Items items)
+{
+    enum { HEADER_LIMIT = 64 };
+    for (size_t i = 0; i < items.count && code->header_count < HEADER_LIMIT; i++) {
+        const char *quoted = from.text + items.items[i].value.start;
+        Header file;
+        size_t old = 0;
+        if (items.items[i].kind != ITEM_INCLUDE || *quoted != '"' ||
+            !source->find_header(
+                source->context, from.path,
+                intern_format("%.*s", (int)strcspn(quoted + 1, "\"\n"), quoted + 1), &file))
+            continue;
+        while (old < code->header_count && code->headers[old].file.text != file.text)
+            old++;
+        if (old < code->header_count)
+            continue;
+        const DeviceHeader header = {file, items_find(file.text)};
+        APPEND(code->headers, code->header_count, header);
+        list_kernels(code, &header.items);
+        add_includes(code, source, file, header.items);
     }
+}
+
+void device_code_add_headers(DeviceCode *code, const Source *source)
+{
+    add_includes(code, source, (Header){NULL, code->text.data}, code->items);
+    for (size_t i = 0; i < code->header_count; i++)
+        code->has_main |= defines_main(code->headers[i].file.text);
 }
 
 void device_code_free(DeviceCode *code)
 {
+    for (size_t i = 0; i < code->header_count; i++)
+        items_free(&code->headers[i].items);
+    free(code->headers);
     text_free(&code->text);
     items_free(&code->items);
     string_list_free(&code->kernels);
@@ -78,12 +117,40 @@ static bool is_kernel_named(const Item *item, const char *name)
            util_starts(start, last_name(item));
 }
 
+static const Item *find_kernel(const Items *items, const char *name)
+{
+    for (size_t i = 0; i < items->count; i++)
+        if (is_kernel_named(&items->items[i], name) && items->items[i].head_end)
+            return &items->items[i];
+    return NULL;
+}
+
 const Item *device_code_kernel(const DeviceCode *code, const char *name)
 {
-    for (size_t i = 0; i < code->items.count; i++)
-        if (is_kernel_named(&code->items.items[i], name) && code->items.items[i].head_end)
-            return &code->items.items[i];
-    return NULL;
+    const Item *item = find_kernel(&code->items, name);
+    for (size_t i = 0; i < code->header_count && !item; i++)
+        item = find_kernel(&code->headers[i].items, name);
+    return item;
+}
+
+const char *device_code_text_of(const DeviceCode *code, const Item *item)
+{
+    for (size_t i = 0; i < code->header_count; i++)
+        for (size_t j = 0; j < code->headers[i].items.count; j++)
+            if (item == &code->headers[i].items.items[j])
+                return code->headers[i].file.text;
+    return code->text.data;
+}
+
+bool device_code_is_in_header(const DeviceCode *code, const char *name)
+{
+    for (size_t i = 0; i < code->header_count; i++) {
+        const Items *items = &code->headers[i].items;
+        for (size_t j = 0; j < items->count; j++)
+            if (items->items[j].value.end && lists(&items->items[j].names, name, strlen(name)))
+                return !device_code_declaration(code, name);
+    }
+    return false;
 }
 
 const Item *device_code_declaration(const DeviceCode *code, const char *name)
@@ -250,6 +317,10 @@ static Selection select_all(const DeviceCode *code, const Recipe *recipe)
         if (is_nameless || is_kernel_named(item, recipe->kernel))
             select_item(&selection, i);
     }
+    /* A header may use what the text defines before it. */
+    for (size_t i = 0; i < code->header_count && !find_kernel(&code->items, recipe->kernel); i++)
+        select_named(&selection, code->headers[i].file.text,
+                     (Span){0, strlen(code->headers[i].file.text)});
     if (recipe->instance)
         select_named(&selection, recipe->instance, (Span){0, strlen(recipe->instance)});
     return selection;
@@ -259,8 +330,9 @@ bool device_code_uses(const DeviceCode *code, const char *kernel, const char *na
 {
     const Recipe recipe = {.kernel = kernel};
     Selection selection = select_all(code, &recipe);
-    const bool is_used =
-        device_code_has_constant(code, name) && lists(&selection.words, name, strlen(name));
+    const bool is_used = device_code_has_constant(code, name) &&
+                         !device_code_is_in_header(code, name) &&
+                         lists(&selection.words, name, strlen(name));
     free(selection.needed);
     string_list_free(&selection.words);
     return is_used;

@@ -8,7 +8,9 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/parse/expr.h"
 #include "cuwhy/parse/formulas.h"
+#include "cuwhy/read/code/term_text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 /* The room before a pointer that may lie anywhere inside an array. */
@@ -84,6 +86,10 @@ static void bind_number(Binder *binder, InputValue *value)
         value->origin = FROM_PROGRAM;
     } else if (value_is_known(written)) {
         set_number(binder, value, written, FROM_TEXT);
+        if (sources->site->framework == FRAMEWORK_CUPY && written.type.kind == NUMBER_REAL &&
+            input->scalar.bytes < sizeof(double) && argument->source.length &&
+            strspn(argument->source.text, "0123456789.e+-") >= argument->source.length)
+            value->wrong_type = "float64";
     } else if (scalar_is_real(&input->scalar)) {
         set_number(binder, value, value_real(1, 64), FROM_GUESS);
     }
@@ -97,6 +103,80 @@ static int allocation_line(const Terms *terms, TermId term)
     return line;
 }
 
+/* Whether each evaluation of this expression may give other memory, as new and malloc do. */
+static bool makes_memory(const char *expression)
+{
+    return util_starts(expression, "new")
+               ? !expression[3] || strpbrk(expression, "[(")
+               : strchr(expression, '(') && !strstr(expression, ".data") &&
+                     !strstr(expression, ".get(") && !strstr(expression, "raw_pointer_cast");
+}
+
+/* The allocation that a pointer comes from, or else the first variable that held it. */
+static TermId identity_of(const Terms *terms, TermId term)
+{
+    const TermId core = term_core(terms, term);
+    TermId holder = 0;
+    for (; term; term = terms->items[term].operands[0]) {
+        const Variable *variable = term_variable_of(terms, term);
+        if (variable && makes_memory(variable->name))
+            return holder;
+        if (term == core || terms->items[term].kind == TERM_CHOICE)
+            break;
+        holder = variable ? term : holder;
+    }
+    return terms->items[core].kind == TERM_ARRAY || terms->items[core].kind == TERM_VARIABLE ? core
+                                                                                             : 0;
+}
+
+/* Any other name after sizeof may be a whole array. A pointer to bytes may stand for any type. */
+static bool is_size_of_element(const char *unknown, const Input *input)
+{
+    const char *operand = util_after(unknown, "sizeof");
+    if (!operand || !util_starts(unknown, "sizeof"))
+        return false;
+    const bool is_unnamed_type =
+        strcmp(input->type, "element") == 0 && isupper((unsigned char)operand[1]);
+    return strcmp(operand, intern_format("(%s)", input->type)) == 0 ||
+           strcmp(operand, intern_format("(struct%s)", input->type)) == 0 ||
+           (input->element.bytes > 1 &&
+            (is_unnamed_type || strpbrk(operand, "*[") || strcmp(operand, "(T)") == 0));
+}
+
+/* The reader does not lay out structs, but the compiler has. */
+static void assume_size_of(Binder *binder, const Input *input, TermId bytes)
+{
+    Unknowns unknowns = {0};
+    evaluator_assume(&binder->evaluator, NULL, 0);
+    term_find_unknowns(&binder->evaluator, bytes, &unknowns);
+    const char *name = unknowns.count == 1
+                           ? term_variable_of(binder->evaluator.terms, unknowns.items[0])->name
+                           : "";
+    if (is_size_of_element(name, input))
+        evaluator_assume(&binder->evaluator, name, input->element.bytes);
+}
+
+/* NumPy's name for the array's type if the parameter is of another, or else NULL. Bytes and 16-bit
+ * words are often taken for something else on purpose. */
+static const char *wrong_type(const Input *input, Number kind, Number bytes)
+{
+    const ElementLayout *element = &input->element;
+    const Scalar *own = element->scalars;
+    for (uint32_t i = 1; i < element->count; i++)
+        if (element->scalars[i].kind != own->kind || element->scalars[i].bytes != own->bytes)
+            return NULL;
+    if (!value_is_known(kind) || !value_is_known(bytes) || !element->count || own->bytes == 1 ||
+        own->kind == SCALAR_POINTER || (bytes.value == 1 && !scalar_is_real(own)) ||
+        (bytes.value == own->bytes &&
+         (own->bytes == 2 || scalar_is_real(own) == (kind.value == ITEMS_FLOAT))))
+        return NULL;
+    return intern_format("%s%d",
+                         kind.value == ITEMS_FLOAT ? "float"
+                         : kind.value == ITEMS_INT ? "int"
+                                                   : "uint",
+                         8 * (int)bytes.value);
+}
+
 static void read_array(Binder *binder, InputValue *value, const CodeArgument *argument)
 {
     const Terms *terms = binder->evaluator.terms;
@@ -108,25 +188,21 @@ static void read_array(Binder *binder, InputValue *value, const CodeArgument *ar
     value->start = array->kind == TERM_BINARY || *text == '&' || strchr(text, ':')
                        ? (uint64_t)ROOM_BEFORE * input->element.bytes
                        : 0;
-    value->identity = array->kind == TERM_ARRAY || array->kind == TERM_VARIABLE ? core : 0;
+    value->identity = identity_of(terms, argument->value);
     if (array->kind != TERM_ARRAY)
         return;
-    /* The reader does not lay out structs, but the compiler has. */
-    evaluator_assume(&binder->evaluator, intern_format("sizeof(%s)", input->type),
-                     input->element.bytes);
+    assume_size_of(binder, input, array->operands[ARRAY_ITEMS]);
     const Number items = evaluator_value(&binder->evaluator, array->operands[ARRAY_ITEMS]);
-    const Number each = evaluator_value(&binder->evaluator, array->operands[ARRAY_ITEM_BYTES]);
+    Number each = evaluator_value(&binder->evaluator, array->operands[ARRAY_ITEM_BYTES]);
+    value->wrong_type =
+        wrong_type(input, evaluator_value(&binder->evaluator, array->operands[ARRAY_KIND]), each);
+    /* One mistake is to give one finding, so the rest is checked as if the type were right. */
+    each.value = value->wrong_type ? input->element.scalars[0].bytes : each.value;
     if (items.type.kind != NUMBER_INTEGER || !value_is_known(each) || items.value < 0)
         return;
     value->origin = FROM_TEXT;
     value->bytes = (uint64_t)number_min(number_times(items.value, each.value), INT64_MAX);
     value->line = allocation_line(terms, argument->value);
-    if (each.value > 1 && input->element.count == 1 &&
-        each.value != input->element.scalars[0].bytes)
-        string_list_add(
-            &binder->values->notes,
-            "the array for %s has items of %s, but the kernel takes it for %s; check its dtype",
-            input->name, number_of(each.value, "byte").s, input->type);
 }
 
 static void take_passed_buffer(InputValue *value, const PassedBuffer *buffer)
@@ -149,27 +225,33 @@ static void read_passed(InputValue *value, const InputSources *sources)
     }
 }
 
+/* It has no origin if the input is no integer, or has no value. No note is made of it. */
+static InputValue integer_of(Binder *binder, const Input *input)
+{
+    InputValue value = {.input = input};
+    InputValues *values = binder->values;
+    InputValues notes = {0};
+    binder->values = &notes;
+    if (input->scalar.count && input->scalar.kind <= SCALAR_UNSIGNED)
+        bind_number(binder, &value);
+    binder->values = values;
+    inputs_free(&notes);
+    return value;
+}
+
 /* A length that is written in the kernel's own integers. It is negative if it cannot be computed.
  */
 static Int128 open_length(Binder *binder, const Name *let)
 {
     Names names = *binder->sources->names;
     Problem unused;
-    InputValues *values = binder->values;
-    InputValues notes = {0}; /* which are made again for each number itself */
-    binder->values = &notes;
     for (size_t i = 0; i < binder->signature->count; i++) {
-        InputValue value = {.input = &binder->signature->inputs[i]};
-        if (!value.input->scalar.count || value.input->scalar.kind > SCALAR_UNSIGNED)
-            continue;
-        bind_number(binder, &value);
+        const InputValue value = integer_of(binder, &binder->signature->inputs[i]);
         if (value.origin)
             formulas_set_name(&names, value.input->name,
                               (Int128)scalar_load(&value.input->scalar, value.bits), "", 0,
                               &unused);
     }
-    binder->values = values;
-    inputs_free(&notes);
     Scan scan = {.text = let->formula,
                  .end = strlen(let->formula),
                  .problem = &unused,
@@ -199,6 +281,7 @@ static void bind_buffer(Binder *binder, InputValue *value)
     const Int128 elements = takes_let ? length : number_product(sources->size);
     *value = (InputValue){
         input, takes_let ? FROM_LET : FROM_SIZE, .identity = value->identity,
+        .wrong_type = value->wrong_type,
         .bytes = (uint64_t)number_min(number_times(elements, input->element.bytes), INT64_MAX)};
 }
 
@@ -207,9 +290,9 @@ bool input_is_buffer(const InputValue *value)
     return value->input->element.bytes > 0 && !value->is_null;
 }
 
-void input_take_implied_length(InputValue *value, Int128 length)
+void input_take_length(InputValue *value, InputOrigin origin, Int128 length)
 {
-    value->origin = FROM_GRID;
+    value->origin = origin;
     value->bytes = (uint64_t)number_min(length * value->input->element.bytes, INT64_MAX);
 }
 
@@ -221,6 +304,15 @@ static void number_buffer(InputValues *values, InputValue *value)
              values->items[twin].start == value->start && input_is_buffer(&values->items[twin])))
         twin++;
     value->buffer = twin < values->count ? values->items[twin].buffer : values->buffer_count++;
+}
+
+static void note_size(Binder *binder, const Input *input)
+{
+    const InputValue value = integer_of(binder, input);
+    if (value.origin)
+        sizes_add(&binder->values->sizes,
+                  (Size){SIZE_ARGUMENT, input->name,
+                         (Int128)scalar_load(&input->scalar, value.bits), !input->is_used});
 }
 
 bool inputs_bind(InputValues *values, const Signature *signature, const InputSources *sources,
@@ -235,6 +327,7 @@ bool inputs_bind(InputValues *values, const Signature *signature, const InputSou
     for (const Input *input = signature->inputs;
          input && input < signature->inputs + signature->count; input++) {
         InputValue value = {.input = input};
+        note_size(&binder, input);
         if (!input->is_used)
             continue;
         if (input->scalar.count == 0 && passed_bytes(sources->passed, input))
@@ -251,7 +344,7 @@ bool inputs_bind(InputValues *values, const Signature *signature, const InputSou
             number_buffer(values, &value);
         if (input_is_buffer(&value) && !value.origin && sources->implied_length &&
             value.buffer < JOB_BUFFERS && sources->implied >> value.buffer & 1)
-            input_take_implied_length(&value, sources->implied_length);
+            input_take_length(&value, FROM_GRID, sources->implied_length);
         APPEND(values->items, values->count, value);
     }
     evaluator_free(&binder.evaluator);
@@ -293,7 +386,7 @@ static void add_buffer(const InputValue *value, Job *job, Recording *recording)
     if (value->buffer == job->buffer_count) {
         job->buffer_count++;
         *buffer = (JobBuffer){
-            {input->element, value->origin ? value->bytes : ENDLESS_SIZE, value->buffer, false},
+            {input->element, value->origin ? value->bytes : ENDLESS_SIZE, value->buffer, ROLE_DATA},
             value->start,
             value->address,
             !value->origin,

@@ -78,7 +78,7 @@ static Scalar scalar_of(const DwarfEntry *type)
     return (Scalar){kind, is_number ? bytes : 0, 0, 1};
 }
 
-static uint32_t access_bytes(const char *instruction)
+uint32_t signature_access_bytes(const char *instruction)
 {
     const char *type = strrchr(instruction, '.');
     const uint32_t count = strstr(instruction, ".v4.") ? 4 : strstr(instruction, ".v2.") ? 2 : 1;
@@ -98,7 +98,7 @@ static bool function_uses(const PtxFunction *function, const Input *input)
                     : operand->kind == PTX_VARIABLE && operand->index == (uint32_t)input->parameter;
             if (names_it && (operand->bracket != '[' || !input->scalar.count ||
                              (operand->value < offset + input->scalar.bytes &&
-                              offset < operand->value + access_bytes(instruction->name))))
+                              offset < operand->value + signature_access_bytes(instruction->name))))
                 return true;
         }
     }
@@ -300,6 +300,16 @@ static void take_variable(Walk *walk, const PtxVariable *variable)
     add_input(walk, input);
 }
 
+/* grid.sync finds its counter through these special registers, and waits with an atomic. */
+static bool syncs_grid(const PtxFunction *function)
+{
+    for (size_t i = 0; i < function->operand_count; i++)
+        if (function->operands[i].kind == PTX_NAME &&
+            util_starts(function->operands[i].name, "%envreg"))
+            return has_instruction(function, "atom.", "") && has_instruction(function, "trap", "");
+    return false;
+}
+
 Signature signature_of(const PtxModule *module, const PtxFunction *function, const Kernel *kernel,
                        const char *debug_ptx)
 {
@@ -315,10 +325,11 @@ Signature signature_of(const PtxModule *module, const PtxFunction *function, con
                 !strstr(name, ".const") &&
                 (util_starts(name, "ld.") || util_starts(name, "st.") ||
                  util_starts(name, "atom.") || util_starts(name, "red.")))
-                walk.signature.widest_access =
-                    (uint32_t)number_max(walk.signature.widest_access, access_bytes(name));
+                walk.signature.widest_access = (uint32_t)number_max(walk.signature.widest_access,
+                                                                    signature_access_bytes(name));
         }
     }
+    walk.signature.syncs_grid = syncs_grid(function);
     free(walk.dwarf.entries);
     return walk.signature;
 }

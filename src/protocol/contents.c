@@ -1,7 +1,7 @@
 /*
- * Makes up the contents of buffers, in the same way for the simulator and for a GPU. Floats are
- * multiples of 1/256 up to 1, which most sums keep exactly. Integers are small, since they may be
- * indices or lengths.
+ * Makes up the contents of buffers, in the same way for the simulator and for a GPU. The usual
+ * floats are multiples of 1/256 from -1 to 1, which most sums keep exactly. Most numbers are
+ * positive, so that a sum does not cancel to a value that rounding decides.
  */
 #include "cuwhy/protocol/contents.h"
 
@@ -72,25 +72,77 @@ static uint64_t scrambled(uint64_t value)
     return value >> 32;
 }
 
-/* In the other contents, floats are negative and each integer is its element's own index. */
-static void make_up(const Scalar *scalar, ContentsKind kind, bool has_negatives, uint64_t element,
+/* The bits of one random number, taken apart. */
+typedef struct {
+    uint64_t size, scale;
+    bool is_negative;
+    bool is_edge, is_zero; /* a value at which comparisons tend to fail, and which of those */
+} Draw;
+
+static Draw draw_from(uint64_t random)
+{
+    return (Draw){random % 256, (random >> 8) % 16, (random >> 16) % 4 == 0,
+                  (random >> 20) % 16 < 3, (random >> 20) % 16 < 2};
+}
+
+static double make_up_real(ContentsKind kind, ContentsRole role, uint64_t random)
+{
+    const Draw draw = draw_from(random);
+    const double size = (double)(draw.size + 1) / 256;
+    const double sign = draw.is_negative ? -1 : 1;
+    switch (kind) {
+    case CONTENTS_HARMLESS:
+        return 0.75;
+    case CONTENTS_DISTINCT:
+        return role == ROLE_INDICES ? size - 0x1p-8 : sign * size;
+    case CONTENTS_LARGE:
+        return ldexp(role == ROLE_INDICES ? size : sign * size, (int)draw.scale);
+    default:
+        if (role == ROLE_EXERCISE)
+            return random >> 16 & 1 ? -size : size;
+        return draw.is_zero ? 0 : draw.is_edge ? sign : sign * size;
+    }
+}
+
+static uint64_t make_up_integer(const Scalar *scalar, ContentsKind kind, ContentsRole role,
+                                uint64_t element, uint64_t random)
+{
+    enum { SMALL = 32 };
+    const Draw draw = draw_from(random);
+    const bool is_signed = scalar->kind == SCALAR_SIGNED;
+    const uint64_t largest = UINT64_MAX >> (64 - 8 * scalar->bytes + is_signed);
+    const uint64_t sign = is_signed && role == ROLE_DATA && draw.is_negative ? UINT64_MAX : 1;
+    if (role == ROLE_COUNTERS)
+        return 0;
+    if (kind == CONTENTS_HARMLESS)
+        return 1;
+    if (scalar->kind == SCALAR_BOOL)
+        return random % 2;
+    if (kind == CONTENTS_DISTINCT || (kind == CONTENTS_LARGE && role == ROLE_INDICES))
+        return sign * (element & largest);
+    if (kind == CONTENTS_LARGE)
+        return draw.is_edge ? largest : sign * (draw.size << draw.scale & largest);
+    if (role == ROLE_EXERCISE)
+        return random % (scalar->bytes > 1 ? SMALL : largest + 1);
+    if (scalar->bytes == 1)
+        return draw.is_zero ? 0 : draw.is_edge ? UINT8_MAX : draw.size;
+    return role == ROLE_INDICES ? random % SMALL
+           : draw.is_edge       ? sign * !draw.is_zero
+                                : sign * (draw.size >> draw.scale % 4);
+}
+
+static void make_up(const Scalar *scalar, ContentsKind kind, ContentsRole role, uint64_t element,
                     uint64_t random, uint8_t *at)
 {
-    const bool is_other = kind == CONTENTS_OTHER;
-    const uint64_t range = scalar->kind == SCALAR_POINTER  ? 1
-                           : scalar->kind == SCALAR_BOOL   ? 2
-                           : scalar->bytes > 1             ? 32
-                           : scalar->kind == SCALAR_SIGNED ? 128
-                                                           : 256;
-    const uint64_t integer = !is_other || scalar->kind == SCALAR_BOOL ? (random + is_other) % range
-                             : scalar->kind == SCALAR_POINTER         ? 1024
-                                                                      : element;
-    if (scalar_is_real(scalar))
-        scalar_store_real(scalar, at,
-                          (double)((is_other ? random >> 8 : random) % 256 + 1) /
-                              (is_other || (has_negatives && random >> 16 & 1) ? -256 : 256));
-    else
-        memcpy(at, &integer, scalar->bytes);
+    if (scalar_is_real(scalar)) {
+        scalar_store_real(scalar, at, make_up_real(kind, role, random));
+        return;
+    }
+    /* A pointer leads nowhere, and another kind shows that the fault moves with it. */
+    const uint64_t integer = scalar->kind == SCALAR_POINTER
+                                 ? UINT64_C(1024) * kind
+                                 : make_up_integer(scalar, kind, role, element, random);
+    memcpy(at, &integer, scalar->bytes);
 }
 
 void contents_fill(const BufferContents *contents, ContentsKind kind, uint8_t *data, uint64_t from,
@@ -107,8 +159,8 @@ void contents_fill(const BufferContents *contents, ContentsKind kind, uint8_t *d
                  i++, within += scalar->bytes) {
                 const uint64_t at = element * layout->bytes + within;
                 if (at >= from && at + scalar->bytes <= to)
-                    make_up(scalar, kind, contents->has_negatives, element, scrambled(key + within),
-                            data + at);
+                    make_up(scalar, kind, (ContentsRole)contents->role, element,
+                            scrambled(key + within), data + at);
             }
         }
     }

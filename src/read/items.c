@@ -126,7 +126,9 @@ static Span read_head(const Finder *finder, Span token, Item *item)
          before = token, token = after(finder, token)) {
         const char sign = finder->text[token.start];
         words = scanner_is_name(finder->text, token) ? words + 1 : 0;
-        if (is_prose(finder, before, token, words) || token.start - item->span.start > LONGEST_HEAD)
+        const bool is_pack = item->is_template && sign == '.' && finder->text[before.start] == '.';
+        if ((!is_pack && is_prose(finder, before, token, words)) ||
+            token.start - item->span.start > LONGEST_HEAD)
             return (Span){0, 0};
         const bool is_outer = depth == 0 && angles == 0;
         if (scanner_is(finder->text, token, "__global__ __device__ constexpr") &&

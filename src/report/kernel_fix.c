@@ -79,7 +79,8 @@ void kernel_fix_write(Doc *doc, const KernelFix *fix)
         fix->fault || fix->lacks_sync ? STYLE_BAD
         : is_whole                    ? STYLE_GOOD
                                       : STYLE_WARN,
-        fix->fault ? (is_changed ? "THE KERNEL HAS TO CHANGE TOO" : "THE FAULT IS IN THE KERNEL")
+        fix->fault && fix->fault->rule == RULE_BAD_ARGUMENT ? "THE FAULT IS IN AN ARGUMENT"
+        : fix->fault ? (is_changed ? "THE KERNEL HAS TO CHANGE TOO" : "THE FAULT IS IN THE KERNEL")
         : fix->lacks_sync ? "THE MISSING-SYNC IS IN THE HOST'S CODE"
         : is_changed      ? (is_whole ? "FIXED" : "FIXED, AS FAR AS IT RAN")
         : is_whole        ? (fix->partly_written ? "NO FAULT FOUND" : "NOTHING TO FIX")

@@ -12,6 +12,7 @@ static const struct {
     [FROM_PROGRAM] = {"program", "as the program passed it"},
     [FROM_SIZE] = {"size", "size="},
     [FROM_GRID] = {"grid", "from the grid's division"},
+    [FROM_GUARD] = {"guard", "from the kernel's guard"},
     [FROM_REACH] = {"simulation", "as far as the simulation went"},
     [FROM_GUESS] = {"made-up", "made up"},
 };

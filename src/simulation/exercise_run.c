@@ -120,8 +120,7 @@ static bool simulate(ExerciseRun *run, const CompiledKernel *kernel, JobFile *jo
     if (!job_file_open(job, &source, true, problem))
         return false;
     job->job->results = RESULTS_SAVE;
-    for (uint32_t i = 0; i < job->job->buffer_count; i++)
-        job->job->buffers[i].contents.has_negatives = true;
+    job->job->is_exercise = true;
     job_file_simulate(job, &source, &run->launch,
                       &(JobRun){&run->lesson->gpu, CASE_SECONDS, watch, run->waiter});
     run->was_interrupted |= job->evidence.interrupted;
@@ -232,16 +231,30 @@ static const char *explain_shared_element(ExerciseRun *run, const char *fault)
                          finding->remarks[REMARK_FIRST]);
 }
 
+/* A fault that needs particular values still counts if the lesson's own kernel has none. */
+static const RunFinding *first_doubted(const Diagnosis *diagnosis)
+{
+    for (size_t i = 0; i < diagnosis->finding_count; i++)
+        if (diagnosis->findings[i].rests_on_contents)
+            return &diagnosis->findings[i];
+    return NULL;
+}
+
 static bool try_case(ExerciseRun *run, const char *text, Problem *problem)
 {
     JobFile expected = {.job = NULL};
     job_file_close(&run->job);
     bool ok = bind_case(run, text, problem) && simulate(run, run->own, &expected, NULL, problem);
     const char *fault = ok ? diagnose(run, &expected) : NULL;
+    const bool is_clean = ok && !first_doubted(&run->diagnosis);
     ok = ok && (!fault || refuse_lesson(run, intern_format("with %s, %s", text, fault), problem)) &&
          simulate(run, &run->compiled, &run->job, NULL, problem);
     if (ok) {
         fault = diagnose(run, &run->job);
+        if (!run->finding && is_clean && first_doubted(&run->diagnosis)) {
+            run->finding = first_doubted(&run->diagnosis);
+            fault = run->finding->message;
+        }
         run->buffer = telling_buffer(run, expected.job);
         fault = explain_shared_element(run, fault);
         run->miss = fault ? fault : compare(run, expected.job);

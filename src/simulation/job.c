@@ -10,8 +10,10 @@
 #include "cuwhy/sim/device/device.h"
 #include "cuwhy/sim/exec/faults.h"
 #include "cuwhy/sim/memory/written.h"
+#include "cuwhy/simulation/unrun.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 static struct {
     Job *job;
@@ -19,6 +21,8 @@ static struct {
     Device device;
     Program *program;
     Region *regions[JOB_BUFFERS];
+    Steering steering;
+    MadeUp made_up;
     uint8_t arguments[JOB_ARGUMENT_BYTES];
 } own;
 
@@ -87,8 +91,9 @@ static void pass_arguments(uint8_t *room, ContentsKind contents)
             own.regions[pointer->buffer]->address + job->buffers[pointer->buffer].start;
         memcpy(room + pointer->offset, &address, sizeof address);
     }
-    for (uint32_t i = 0; i < job->guess_count && contents == CONTENTS_OTHER; i++)
-        scalar_store_real(&job->guesses[i], room + job->guesses[i].offset, 0.375);
+    for (uint32_t i = 0; i < job->guess_count && contents != CONTENTS_USUAL; i++)
+        scalar_store_real(&job->guesses[i], room + job->guesses[i].offset,
+                          contents == CONTENTS_LARGE ? 0 : 0.375);
     for (const JobVariable *variable = job->variables;
          variable < job->variables + job->variable_count; variable++) {
         const Region *region = program_variable(own.program, variable->symbol);
@@ -98,7 +103,7 @@ static void pass_arguments(uint8_t *room, ContentsKind contents)
 }
 
 /* A __device__ variable that the kernel only reads is most likely set by the host. */
-static void vary_inputs(const Run *run)
+static void vary_inputs(const Run *run, ContentsKind contents)
 {
     const Footprints *list = footprint_list(run);
     for (size_t i = 0; i < list->count && !own.passed; i++) {
@@ -108,7 +113,33 @@ static void vary_inputs(const Run *run)
             !region->data[counts.start])
             region->data[counts.start] = 64;
     }
-    pass_arguments(own.device.modules.arguments->data, CONTENTS_OTHER);
+    pass_arguments(own.device.modules.arguments->data, contents);
+}
+
+/* The kernel's use of each made-up buffer decides what goes into it. */
+static void plan_contents(const Function *kernel)
+{
+    Job *job = own.job;
+    const Steering *steering = &own.steering;
+    steering_find(&own.steering, &own.program->module, kernel->source, job);
+    own.made_up =
+        (MadeUp){job, steering, !own.passed || job->guess_count ? OTHER_VALUES : 0, vary_inputs};
+    for (uint32_t i = 0; i < job->buffer_count; i++) {
+        own.made_up.sources |= own.regions[i]->contents ? BUFFER_BIT(i) : 0;
+        job->buffers[i].contents.role = job->is_exercise                     ? ROLE_EXERCISE
+                                        : steering->counters & BUFFER_BIT(i) ? ROLE_COUNTERS
+                                        : steering->indices & BUFFER_BIT(i)  ? ROLE_INDICES
+                                                                             : ROLE_DATA;
+        job->buffers[i].indexed_by = steering->indexed_by[i];
+    }
+}
+
+static void examine(Run *run)
+{
+    examine_run(run);
+    made_up_judge(run, &own.made_up);
+    if (!run->is_over && run->request.reached)
+        unrun_list(own.job, run->request.kernel, run->request.reached, &own.made_up);
 }
 
 static void add_traffic(const SiteTraffic *site)
@@ -161,6 +192,7 @@ static void note_results(const Run *run)
         const Region *region = own.regions[i];
         const ByteCounts counts =
             region->footprint ? byte_runs_count(&region->footprint->runs) : (ByteCounts){0};
+        buffer->touched_start = counts.start;
         buffer->touched_end = counts.end;
         buffer->was_written = counts.written > 0;
         if (!job->has_results || !buffer->saved)
@@ -199,23 +231,24 @@ static Function *load(const char *ptx)
     for (uint32_t i = 0; i < own.job->buffer_count; i++)
         if (!make_buffer(i))
             return refuse(HALT_UNSUPPORTED, "buffers this large");
+    plan_contents(kernel);
     return kernel;
 }
 
-static RunRequest request_for(const JobOrder *order)
+static RunRequest request_for(const JobOrder *order, const Function *kernel)
 {
     static Watcher watcher;
     const Job *job = own.job;
+    /* The reruns are processes of their own, and what they reach counts too. */
+    void *reached = mmap(NULL, kernel->instruction_count, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     RunRequest request = {.is_alone = true,
-                          .has_guesses = job->guess_count > 0,
-                          .vary_inputs = own.passed && !job->guess_count ? NULL : vary_inputs,
+                          .reached = reached == MAP_FAILED ? NULL : reached,
                           .resident_limit = order->resident_limit};
     /* What an atomic returns depends on the blocks before, and it is to be what the program got. */
     request.keeps_order = own.passed && strstr(order->ptx, "atom.");
     for (uint32_t i = 0; i < job->number_count; i++)
         numbers_add(&request.numbers, job->numbers[i]);
-    for (uint32_t i = 0; i < job->buffer_count; i++)
-        request.vary_inputs = own.regions[i]->contents ? vary_inputs : request.vary_inputs;
     if (order->watch) {
         watcher = (Watcher){order->watch, .region = own.regions[order->watch->buffer]};
         request.watcher = &watcher;
@@ -238,7 +271,7 @@ static void launch_kernel(const JobOrder *order, Function *kernel)
                                own.arguments,
                                .is_sound = true,
                                .is_legal = true,
-                               request_for(order),
+                               request_for(order, kernel),
                                order->watch ? NULL : note_results};
     recording->launches_made = 0;
     recording->launch_count = 0;
@@ -254,8 +287,8 @@ void job_simulate(const JobOrder *order)
 {
     own.job = order->job;
     own.passed = order->passed;
-    device_open(&own.device, &(DeviceSetup){order->recording, order->cc, order->sm_count,
-                                            examine_run, .pass_output = keep_output});
+    device_open(&own.device, &(DeviceSetup){order->recording, order->cc, order->sm_count, examine,
+                                            .pass_output = keep_output});
     Function *kernel = load(order->ptx);
     if (kernel)
         launch_kernel(order, kernel);

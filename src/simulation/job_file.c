@@ -116,12 +116,16 @@ void job_file_replace(JobFile *file, const JobSource *source)
     Job *old = util_aligned(1, sizeof *job, _Alignof(Job));
     *old = *job;
     inputs_fill_job(source->values, &source->compiled->signature, job, file->evidence.recording);
-    for (uint32_t i = 0; i < job->buffer_count; i++)
-        for (uint32_t j = 0; j < old->buffer_count; j++)
-            if (strcmp(recording_name(file->evidence.recording, job->buffers[i].name),
-                       recording_name(file->evidence.recording, old->buffers[j].name)) == 0 &&
-                !job->buffers[i].symbol[0])
-                job->buffers[i] = old->buffers[j];
+    for (JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++) {
+        for (const JobBuffer *same = old->buffers; same < old->buffers + old->buffer_count;
+             same++) {
+            if (strcmp(recording_name(file->evidence.recording, buffer->name),
+                       recording_name(file->evidence.recording, same->name)) != 0)
+                continue;
+            buffer->contents.role = same->contents.role;
+            *buffer = buffer->symbol[0] ? *buffer : *same;
+        }
+    }
     put_kernel(job, source->compiled);
     free(old);
 }
@@ -246,6 +250,8 @@ void job_file_simulate(JobFile *file, const JobSource *source, const Launch *lau
         APPEND_POINTER(buffers, count, &file->job->traffic[i].buffer);
         debug_info_load_file(evidence, file->job->traffic[i].place, &no_files);
     }
+    for (uint32_t i = 0; i < file->job->unrun_count; i++)
+        debug_info_load_file(evidence, file->job->unrun[i].place, &no_files);
     for (uint64_t i = 0; run->watch && i < run->watch->access_count && i < WATCH_ACCESSES; i++) {
         APPEND_POINTER(buffers, count, &run->watch->accesses[i].buffer);
         debug_info_load_file(evidence, run->watch->accesses[i].thread.place, &no_files);

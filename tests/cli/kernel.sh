@@ -184,7 +184,7 @@ test_a_repaired_launch_follows_its_names_and_keeps_its_lengths() {
     printf '%s\n' '__global__ void diff(const float *in, float *out, int m) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i > 0 && i < m) out[i] = in[i] - in[i - 1]; }' \
         'int m = 1000;' 'diff<<<m / 128, 128>>>(in, out, m);' >a.cu
     script --gpu=t4 'simulate a.cu' fix map 'let m=5000' simulate
-    has 'advice[partly-written]' '+ diff<<<(m + 128 - 1) / 128, 128>>>' 'out: 1000 elements' 'diff<<<40, 128>>>' 'wrote 4999 of 5000'
+    has 'hazard[uncovered]' '+ diff<<<(m + 128 - 1) / 128, 128>>>' 'out: 1000 elements' 'diff<<<40, 128>>>' 'wrote 4999 of 5000'
 }
 
 test_a_let_for_one_file_only_fills_the_gaps_of_another() {
@@ -265,7 +265,7 @@ test_fix_writes_a_grid_that_suits_any_size_or_says_that_it_does_not() {
     has 'suits only this size'
     printf '%s\n' "$PLANE" 'k<<<dim3(7, 69), dim3(16, 16)>>>(a, rows, cols);' >a.cu
     script --gpu=t4 'simulate a.cu' fix
-    has 'Only part of a is written' 'an element that the grid misses'
+    has 'hazard[uncovered]' "a[110000] (from the kernel's guard)" '+ k<<<dim3(69, 7), dim3(16, 16)>>>'
 }
 
 test_fix_fits_the_block_to_a_shared_array() {
@@ -300,6 +300,40 @@ test_what_a_kernel_alone_cannot_be_given() {
     cuwhy simulate a.ptx gpu=t4 grid=1 block=32
     status_is 1
     has 'error[no-image]'
+}
+
+test_a_programs_grid_that_is_rounded_down() {
+    start
+    cat >a.cu <<'END'
+#define I (blockIdx.x * blockDim.x + threadIdx.x)
+__global__ void twice(float *a, int first, int n) { if (first + I < n) a[first + I] *= 2; }
+__global__ void sum(const float *a, float *total, int n) { if (I < n) atomicAdd(total, a[I]); }
+__global__ void loop(float *a, float *own, int n) { own[I] = 0; for (int i = I; i < n; i += gridDim.x * blockDim.x) own[I] += a[i]; }
+__global__ void cube(float *a, int n) { int y = blockIdx.y * 4 + threadIdx.y, z = blockIdx.z * 4 + threadIdx.z; if (I < n && y < n && z < n) a[(z * n + y) * n + I] = 1; }
+float *make(int n) { float *a; cudaMalloc(&a, n * 4); cudaMemset(a, 0, n * 4); return a; }
+int main() {
+    float *a = make(1000), *b = make(900);
+    twice<<<1000 / 256, 256>>>(make(1000), 0, 1000);
+    sum<<<1000 / 256, 256>>>(make(1000), make(1), 1000);
+    cube<<<dim3(2, 2, 2), dim3(4, 4, 4)>>>(make(1000), 10);
+    twice<<<1000 / 128, 128>>>(a, 0, 1000);
+    twice<<<1, 128>>>(a, 896, 1000);
+    sum<<<900 / 64, 64>>>(b, make(1), 900);
+    for (int i = 900 - 900 % 64; i < 900; i++) continue; // the host's share
+    loop<<<2, 64>>>(make(1024), make(1024), 1024);
+    twice<<<768 / 256, 256>>>(make(1000), 0, 768);
+}
+END
+    simulate --json a.cu
+    [[ $(jq -cs '[.[].findings[] | select(.severity == "hazard") | [.rule, .line]]' <<<"$out") == \
+        '[["uncovered",9],["uncovered",10],["uncovered",11]]' ]] || fail "the hazards are others"
+}
+
+test_the_readmes_faulty_example_stays_faulty_alone() {
+    start
+    simulate "$ROOT/examples/saxpy.cu" saxpy
+    status_is 1
+    has 'y[1000]'
 }
 
 run_tests

@@ -48,6 +48,9 @@ bool user_text_is_meant(const Call *call);
 void user_kernel_open(UserKernel *kernel, Call *call);
 /* The kernel that a launch of the text starts, if the text defines it; otherwise NULL. */
 const char *user_kernel_of_site(const UserKernel *kernel, const CodeSite *site);
+/* The integer that a define or a constant of the device code stands for, or 0. */
+Int128 user_kernel_constant(const UserKernel *kernel, const char *name);
+
 /* Chooses the kernel and its launch, which becomes the current one, and compiles it. `name` and
  * `site` may be NULL. */
 Status user_kernel_prepare(UserKernel *kernel, const char *name, const CodeSite *site);
@@ -76,5 +79,15 @@ KernelSimulation *kernel_simulation_run(UserKernel *kernel, const Launch *launch
                                         SimulationOptions options);
 Status kernel_simulation_status(const KernelSimulation *simulation);
 void kernel_simulation_free(KernelSimulation *simulation);
+
+/* kernel_verdict.c */
+
+/* How far the run went into each buffer, and what explains that. */
+void kernel_verdict_lengths(const UserKernel *kernel, const KernelSimulation *simulation,
+                            Lengths *lengths);
+
+/* Adds the unknown lengths and the lines that never ran to its diagnosis, which they may make
+ * incomplete. */
+void kernel_verdict_complete(const UserKernel *kernel, KernelSimulation *simulation);
 
 #endif

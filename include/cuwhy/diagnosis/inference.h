@@ -9,10 +9,10 @@ void inference_of_stray(const Run *run, Fault *fault);
 void inference_of_race(const Run *run, Fault *fault);
 
 /*
- * Whether the launch wrote only part of this buffer, in a pattern that its grid would explain. Then
- * the cause is CAUSE_NO_BLOCK_INDEX, or the fault has a grid to suggest, which is still to be
- * tried.
+ * Whether the launch read or wrote only part of this buffer, in a pattern that its grid would
+ * explain. Then the cause is CAUSE_NO_BLOCK_INDEX, or the fault has a grid to suggest, which is
+ * still to be tried.
  */
-bool inference_of_partial_write(const Run *run, const Footprint *footprint, Fault *fault);
+bool inference_of_gap(const Run *run, const Footprint *footprint, AccessKind access, Fault *fault);
 
 #endif

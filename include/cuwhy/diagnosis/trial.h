@@ -3,17 +3,21 @@
 #define CUWHY_DIAGNOSIS_TRIAL_H
 
 #include "cuwhy/sim/exec/run.h"
+#include "cuwhy/sim/memory/byte_runs.h"
 
 typedef struct {
     bool finished;
-    uint32_t fault_kinds; /* a bit for each hazard that it had */
-    uint32_t repeated;    /* a bit for each fault of the first run that it had too */
+    Fault faults[RUN_FAULT_LIMIT]; /* its hazards */
+    int fault_count;
     uint64_t smem_needed; /* if that was too little */
-    uint64_t written;     /* bytes of the watched region */
+    ByteCounts watched;
 } Trial;
 
-/* It runs in a copy of this process, so it changes nothing. `watched` may be NULL. */
-Trial trial_run(Run *run, const Suggestion *suggestion, ContentsKind contents,
-                const Region *watched);
+/* Changes the made-up inputs that are no buffers. */
+typedef void VaryInputs(const Run *run, ContentsKind contents);
+
+/* Both run in a copy of this process, so they change nothing. `watched` may be NULL. */
+Trial trial_run(Run *run, const Suggestion *suggestion, const Region *watched);
+Trial trial_with_contents(Run *run, ContentsKind contents, VaryInputs *vary);
 
 #endif

@@ -3,24 +3,40 @@
 #define CUWHY_HARNESS_DEVICE_CODE_H
 
 #include "cuwhy/parse/names.h"
+#include "cuwhy/read/code/source.h"
 #include "cuwhy/read/items.h"
+
+typedef struct {
+    Header file;
+    Items items;
+} DeviceHeader;
 
 /* A text's CUDA C++. Its lines have the numbers that they have in the text. */
 typedef struct {
     const char *original;
     Text text;
     Items items;
-    StringList kernels; /* the names of those that it defines */
+    StringList kernels; /* the names of those that it defines, or takes from its headers */
+    DeviceHeader *headers;
+    size_t header_count;
     bool is_ptx, has_main;
 } DeviceCode;
 
 bool device_code_is_ptx(const char *text);
 /* `text` must outlive it. */
 void device_code_find(DeviceCode *code, const char *text, bool is_python);
+/* Adds the quoted includes that `source` can find, and theirs in turn. */
+void device_code_add_headers(DeviceCode *code, const Source *source);
 void device_code_free(DeviceCode *code);
 /* The first definition of this kernel, whose name may have namespaces and template arguments; or
  * NULL. */
 const Item *device_code_kernel(const DeviceCode *code, const char *name);
+
+/* The text in which an item stands: the code's own, or a header's. */
+const char *device_code_text_of(const DeviceCode *code, const Item *item);
+
+/* Whether a header gives this define or constant its value, and the text itself does not. */
+bool device_code_is_in_header(const DeviceCode *code, const char *name);
 
 /* What first declares this name for the device code, or NULL. */
 const Item *device_code_declaration(const DeviceCode *code, const char *name);

@@ -2,6 +2,7 @@
 #ifndef CUWHY_HARNESS_INPUTS_H
 #define CUWHY_HARNESS_INPUTS_H
 
+#include "cuwhy/harness/lengths.h"
 #include "cuwhy/harness/signature.h"
 #include "cuwhy/protocol/job.h"
 #include "cuwhy/protocol/passed.h"
@@ -15,6 +16,7 @@ typedef enum {
     FROM_PROGRAM, /* as a simulated program passed it */
     FROM_SIZE,
     FROM_GRID,  /* the length that the grid's own division is about */
+    FROM_GUARD, /* as far as the kernel goes with a grid that is large enough */
     FROM_REACH, /* as far as a simulation went */
     FROM_GUESS,
     FROM_COUNT
@@ -31,6 +33,8 @@ typedef struct {
     uint64_t address;      /* of its buffer in a program, if the contents were recorded; or 0 */
     int line;              /* of the allocation, or 0 */
     uint32_t buffer;       /* in the job */
+    const char *
+        wrong_type; /* of its array or number in the text, if the parameter has another; interned */
 } InputValue;
 
 /* Only the inputs that the kernel uses are listed. */
@@ -39,6 +43,7 @@ typedef struct {
     size_t count;
     uint32_t buffer_count;
     const PassedLaunch *passed; /* that they come from, or NULL */
+    Sizes sizes;                /* the integers, also those that the kernel does not use */
     StringList notes;
 } InputValues;
 
@@ -63,7 +68,7 @@ void inputs_free(InputValues *values);
 /* Why no launch can be made up for this kernel, as an interned text; or NULL. */
 const char *inputs_obstacle(const Signature *signature, bool has_contents);
 bool input_is_buffer(const InputValue *value);
-void input_take_implied_length(InputValue *value, Int128 length);
+void input_take_length(InputValue *value, InputOrigin origin, Int128 length);
 
 /* Fills in the job's arguments and buffers. The names go to the recording, and a buffer's stack is
  * its number from 1. */

@@ -30,6 +30,7 @@ typedef struct {
     size_t parameter_count;
     uint32_t argument_bytes, total_bytes; /* the second is with the variables */
     uint32_t widest_access;               /* in global memory, in bytes */
+    bool syncs_grid;
 } Signature;
 
 /* `debug_ptx` is the same code compiled with -G. Without that, the types are guessed from `kernel`
@@ -37,5 +38,8 @@ typedef struct {
 Signature signature_of(const PtxModule *module, const PtxFunction *function, const Kernel *kernel,
                        const char *debug_ptx);
 void signature_free(Signature *signature);
+
+/* The bytes that an instruction such as "ld.global.v2.f32" moves. */
+uint32_t signature_access_bytes(const char *instruction);
 
 #endif

@@ -28,15 +28,29 @@ typedef struct {
     Scalar scalars[ELEMENT_SCALARS];
 } ElementLayout;
 
+/* What the values in a buffer are for, which decides their range. */
+typedef enum {
+    ROLE_DATA,
+    ROLE_INDICES,  /* or the ends of loops; its integers are small, and never negative */
+    ROLE_COUNTERS, /* or locks; its integers start as 0 */
+    ROLE_EXERCISE, /* as cuwhy-lessons(5) promises to the authors of courses */
+} ContentsRole;
+
 typedef struct {
     ElementLayout element;
     uint64_t size; /* in bytes */
     uint32_t seed;
-    uint32_t has_negatives; /* among its floats */
+    uint32_t role; /* a ContentsRole */
 } BufferContents;
 
-/* The second kind tells whether a fault rests on the first. */
-typedef enum { CONTENTS_USUAL, CONTENTS_OTHER } ContentsKind;
+/* A launch gets the first kind. The others show what it owes to that. */
+typedef enum {
+    CONTENTS_USUAL,    /* both signs, zeros and ties */
+    CONTENTS_DISTINCT, /* no integer repeats before its type runs out */
+    CONTENTS_HARMLESS, /* each integer is 1, and each float 0.75 */
+    CONTENTS_LARGE,
+    CONTENTS_KIND_COUNT
+} ContentsKind;
 
 /* Fills the bytes from `from` up to `to` of a buffer that starts at `data`. */
 void contents_fill(const BufferContents *contents, ContentsKind kind, uint8_t *data, uint64_t from,

@@ -14,10 +14,17 @@ enum {
     JOB_NAME = 1024,
     JOB_PRINTED = 1 << 16,
     JOB_TRAFFIC_ROWS = 128,
+    JOB_UNRUN_LINES = 256,
 };
 
 /* The size of a buffer whose length is not known. No 32-bit index reaches its end. */
 #define ENDLESS_SIZE (UINT64_C(1) << 36)
+
+/* A bit for each buffer of a job. The last also stands for made-up floats among the arguments, and
+ * for __device__ variables that nothing has set. */
+typedef uint64_t BufferSet;
+#define BUFFER_BIT(buffer) ((BufferSet)1 << (buffer))
+#define OTHER_VALUES BUFFER_BIT(JOB_BUFFERS - 1)
 
 typedef struct {
     BufferContents contents;
@@ -31,7 +38,8 @@ typedef struct {
     uint64_t saved; /* where the job has room for its contents, or 0 */
 
     /* What came of it. */
-    uint64_t touched_end;
+    uint64_t touched_start, touched_end;
+    BufferSet indexed_by; /* the made-up values that decide where it is accessed */
     bool was_written;
     Difference difference; /* from the saved contents */
 } JobBuffer;
@@ -57,6 +65,11 @@ typedef struct {
     double transfers, least_transfers; /* sectors, or passes over the banks */
 } TrafficRow;
 
+typedef struct {
+    SourcePlace place;
+    BufferSet decided_by; /* the made-up values that kept the threads from it, if any did */
+} UnrunLine;
+
 typedef enum { RESULTS_DROP, RESULTS_SAVE, RESULTS_COMPARE } ResultsUse;
 
 typedef struct {
@@ -74,12 +87,14 @@ typedef struct {
     int64_t numbers[JOB_PARAMETERS]; /* the integers */
     uint32_t alignment;              /* that the buffers need on a GPU */
     uint32_t results;                /* a ResultsUse */
+    bool is_exercise;                /* its contents are those that lessons are written for */
 
     /* From a simulation. */
     int32_t error; /* that a GPU would report */
     bool lacked_memory;
     uint64_t busy_warps; /* that accessed global memory */
-    uint32_t traffic_count;
+    uint32_t traffic_count, unrun_count;
+    UnrunLine unrun[JOB_UNRUN_LINES];
     TrafficRow traffic[JOB_TRAFFIC_ROWS];
 
     /* From a GPU. */

@@ -8,12 +8,27 @@
 
 #include <stdlib.h>
 
+typedef struct {
+    TermId bytes, kind; /* as ARRAY_ITEM_BYTES and ARRAY_KIND */
+} ItemType;
+
 /* `at` is the token that makes it. */
-static TermId make_array(Parser *parser, size_t at, TermId items, TermId item_bytes, TermId shape)
+static TermId make_array(Parser *parser, size_t at, TermId items, ItemType type, TermId shape)
 {
-    return term_make(
-        parser->terms,
-        (Term){.kind = TERM_ARRAY, .detail = (int)at, .operands = {items, item_bytes, shape}});
+    return term_make(parser->terms, (Term){.kind = TERM_ARRAY,
+                                           .detail = (int)at,
+                                           .operands = {items, type.bytes, shape, type.kind}});
+}
+
+static ItemType item_type(Parser *parser, long bytes, int kind)
+{
+    return (ItemType){bytes > 0 ? parser_integer(parser, bytes) : 0,
+                      kind ? parser_integer(parser, kind) : 0};
+}
+
+static ItemType type_of(const Term *array)
+{
+    return (ItemType){array->operands[ARRAY_ITEM_BYTES], array->operands[ARRAY_KIND]};
 }
 
 void arrays_read_allocation(Parser *parser, size_t name, size_t open)
@@ -31,12 +46,12 @@ void arrays_read_allocation(Parser *parser, size_t name, size_t open)
     if (bytes.end && sign < address.end && parser_is_name(parser, sign + 1))
         scope_assign(parser, (TokenRange){sign + 1, c_path_end(parser, sign + 1)}, ALL_AXES,
                      make_array(parser, name, eval_range(parser, bytes.at, bytes.end),
-                                parser_integer(parser, 1), 0),
+                                item_type(parser, 1, 0), 0),
                      (TokenRange){name, parser_skip(parser, open)});
 }
 
-/* The bytes of a type such as np.float32 or "int16", or 0. */
-static TermId type_bytes(Parser *parser, TokenRange type)
+/* A type such as np.float32 or "int16". */
+static ItemType read_type(Parser *parser, TokenRange type)
 {
     const Token *last = parser_token(parser, type.end - 1);
     size_t digits = 0;
@@ -46,7 +61,15 @@ static TermId type_bytes(Parser *parser, TokenRange type)
                       : parser_is_one_of(parser, type.end - 1, " float int double ") ? 64
                       : parser_is_one_of(parser, type.end - 1, " bool bool_ ")       ? 8
                                                                                      : 0;
-    return bits > 0 && bits % 8 == 0 ? parser_integer(parser, bits / 8) : 0;
+    const char *word = last->text + (last->kind == TOKEN_STRING);
+    const int kind = util_starts(word, "float") || util_starts(word, "double") ? ITEMS_FLOAT
+                     : util_starts(word, "int")                                ? ITEMS_INT
+                     : util_starts(word, "uint")                               ? ITEMS_UINT
+                                                                               : 0;
+    /* PyTorch's float and int have 32 bits. */
+    const bool is_narrow = parser_is(parser, type.end - 3, "torch") &&
+                           parser_is_one_of(parser, type.end - 1, " float int ");
+    return item_type(parser, is_narrow ? 4 : bits % 8 ? 0 : bits / 8, kind);
 }
 
 static TermId product(Parser *parser, TermId shape)
@@ -96,25 +119,69 @@ static TermId shape_made_by(Parser *parser, size_t name)
         parser, open, parser_is_one_of(parser, name, " randint uniform normal linspace ") ? 2 : 0);
 }
 
+/* NumPy and CuPy make 64-bit items unless they are told otherwise. */
+static ItemType default_type(Parser *parser, size_t name)
+{
+    const size_t module = name - (parser_is(parser, name - 2, "random") ? 4 : 2);
+    if (parser_is_one_of(parser, module, " torch curandom ") ||
+        parser_is(parser, name - 2, "curandom"))
+        return (ItemType){0};
+    const bool is_certain = parser_is_one_of(parser, module, " np numpy cp cupy xp ");
+    const TermId first = parser_is_one_of(parser, name, " arange full ")
+                             ? argument_value(parser, name + 1, parser_is(parser, name, "full"))
+                             : 0;
+    const bool is_whole =
+        parser_is(parser, name, "randint") || (first && !parser->terms->items[first].is_real);
+    /* An argument with no name is in a place that is not looked at, and may be the type. */
+    const bool may_have_type =
+        parser_is_one_of(parser, name, " randint random standard_normal ") &&
+        argument_value(parser, name + 1, parser_is(parser, name, "randint") ? 3 : 1);
+    return item_type(parser, 8,
+                     !is_certain || may_have_type ? 0
+                     : is_whole                   ? ITEMS_INT
+                                                  : ITEMS_FLOAT);
+}
+
+/* After d = mem_alloc(a.nbytes), it has the type of a if memcpy_htod(d, a) follows. */
+static TermId read_mem_alloc(Parser *parser, size_t name)
+{
+    const size_t source = name + 2;
+    size_t sign = name - 1;
+    while (sign > 2 && parser_is(parser, sign, "."))
+        sign -= 2;
+    const Term array = parser_is(parser, source + 2, "nbytes") && parser_is(parser, source + 3, ")")
+                           ? array_of(parser, eval_range(parser, source, source + 1))
+                           : (Term){0};
+    for (size_t at = source; array.kind && at + 4 < parser->tokens.count && !parser->failed; at++)
+        if (parser_is(parser, at, "memcpy_htod") &&
+            parser_token(parser, at + 2)->symbol == parser_token(parser, sign - 1)->symbol &&
+            parser_token(parser, at + 4)->symbol == parser_token(parser, source)->symbol &&
+            parser_is(parser, at + 5, ")"))
+            return make_array(parser, name, array.operands[ARRAY_ITEMS], type_of(&array), 0);
+    return make_array(parser, name, argument_value(parser, name + 1, 0), item_type(parser, 1, 0),
+                      0);
+}
+
 static TermId read_function(Parser *parser, size_t name)
 {
     const size_t open = name + 1;
     TokenRange type = python_keyword(parser, open, " dtype ");
     if (!type.end &&
-        parser_is_one_of(parser, name, " zeros ones empty full asarray array GPUArray "))
+        parser_is_one_of(
+            parser, name,
+            " zeros ones empty full asarray array GPUArray zeros_like ones_like empty_like "))
         type = parser_argument(parser, open, 1 + parser_is(parser, name, "full"));
     if (parser_is_one_of(parser, name,
                          " zeros ones empty full arange linspace rand randn random standard_normal "
                          "randint uniform normal GPUArray ")) {
         const TermId shape = shape_made_by(parser, name);
         return shape ? make_array(parser, name, product(parser, shape),
-                                  type.end ? type_bytes(parser, type) : parser_integer(parser, 8),
+                                  type.end ? read_type(parser, type) : default_type(parser, name),
                                   shape)
                      : 0;
     }
     if (parser_is_one_of(parser, name, " mem_alloc "))
-        return make_array(parser, name, argument_value(parser, open, 0), parser_integer(parser, 1),
-                          0);
+        return read_mem_alloc(parser, name);
     if (parser_is_one_of(parser, name,
                          " float16 float32 float64 int8 int16 uint8 uint16 uint64 intc bool_ "))
         return argument_value(parser, open, 0);
@@ -126,10 +193,10 @@ static TermId read_function(Parser *parser, size_t name)
     const TermId *parts = other.operands;
     if (parser_is(parser, name, "len"))
         return parts[ARRAY_SHAPE] ? term_axis(parser->terms, parts[ARRAY_SHAPE], 0) : 0;
-    return other.kind ? make_array(parser, name, parts[ARRAY_ITEMS],
-                                   type.end ? type_bytes(parser, type) : parts[ARRAY_ITEM_BYTES],
-                                   parts[ARRAY_SHAPE])
-                      : 0;
+    return other.kind || type.end ? make_array(parser, name, parts[ARRAY_ITEMS],
+                                               type.end ? read_type(parser, type) : type_of(&other),
+                                               parts[ARRAY_SHAPE])
+                                  : 0;
 }
 
 static TermId read_member(Parser *parser, TermId value, size_t name)
@@ -148,8 +215,8 @@ static TermId read_member(Parser *parser, TermId value, size_t name)
         return 0;
     return make_array(parser, name, parts[ARRAY_ITEMS],
                       parser_is(parser, name, "astype")
-                          ? type_bytes(parser, parser_argument(parser, name + 1, 0))
-                          : parts[ARRAY_ITEM_BYTES],
+                          ? read_type(parser, parser_argument(parser, name + 1, 0))
+                          : type_of(&array),
                       parser_is_one_of(parser, name, " astype copy ") ? parts[ARRAY_SHAPE]
                       : parser_is(parser, name, "reshape") &&
                               parser_find(parser, name + 2, parser_skip(parser, name + 1),

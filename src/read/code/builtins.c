@@ -235,10 +235,10 @@ TermId builtin_call(Parser *parser, size_t name, const TermId *arguments, int co
     return divides_up(parser, name) ? term_call(terms, BUILTIN_DIVIDE_UP, result, arguments[1]) : 0;
 }
 
-TermId builtin_size_of(Parser *parser, size_t open)
+TermId builtin_size_of(Parser *parser, TokenRange operand)
 {
-    const size_t close = parser_skip(parser, open) - 1;
-    size_t at = open + 1;
+    const size_t close = operand.end;
+    size_t at = operand.at;
     DeclaredType type;
     if (c_type_read(parser, &at, false, &type) ||
         (parser_is(parser, close - 1, "*") && c_type_read(parser, &at, true, &type))) {
@@ -251,5 +251,11 @@ TermId builtin_size_of(Parser *parser, size_t open)
         name > at ? name + 1 == close
                   : parser_is(parser, name + 1, "[") && parser_skip(parser, name + 1) == close;
     type = parser->bindings[scope_find(parser, (TokenRange){name, name + 1})].type;
+    size_t end = at + 1;
+    for (int axis = 0; axis < type.axes && parser_is(parser, end, "["); axis++)
+        if ((end = parser_skip(parser, end)) == close && axis > 0 && axis + 1 == type.axes)
+            return type.item_size;
+    if (type.row_size && (is_element || close == at + 1))
+        return is_element ? type.row_size : type.array_size;
     return (is_element && type.stars == 1) || (close == at + 1 && type.stars == 0) ? type.size : 0;
 }

@@ -1,4 +1,5 @@
 /* Reads the declarations of C and C++: variables, shared arrays, aliases and enumerators. */
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/util.h"
 #include "cuwhy/read/code/c.h"
 #include "cuwhy/read/code/c_types.h"
@@ -114,6 +115,56 @@ static TermId initial_value(Parser *parser, size_t name, size_t end, DeclaredTyp
     return value;
 }
 
+static int count_axes(Parser *parser, size_t name)
+{
+    int count = 0;
+    for (size_t at = name + 1; parser_is(parser, at, "[") && !parser->failed;
+         at = parser_skip(parser, at))
+        count++;
+    return count;
+}
+
+/* The bytes of a[0], if `name` declares an array a. */
+static TermId size_of_row(Parser *parser, size_t name, const DeclaredType *type)
+{
+    if (!parser_is(parser, name + 1, "["))
+        return 0;
+    const Variable of_struct = {
+        intern_format("sizeof(%s[0])", parser_symbol_at(parser, name)->name),
+        "is the size of a type that cuwhy does not lay out", .origin = ORIGIN_BUILD};
+    TermId size = c_type_size(parser, type);
+    size = size || parser_is(parser, parser_skip(parser, name + 1), "[")
+               ? size
+               : term_variable(parser->terms, of_struct, 0);
+    for (size_t at = parser_skip(parser, name + 1);
+         size && parser_is(parser, at, "[") && !parser->failed; at = parser_skip(parser, at))
+        size = term_binary(parser->terms, "*", size,
+                           eval_range(parser, at + 1, parser_skip(parser, at) - 1));
+    return size;
+}
+
+/* Its length stands in the brackets, or follows from a list of its rows or from a plain string. */
+static TermId size_of_array(Parser *parser, size_t name, TermId row_size)
+{
+    const size_t close = parser_skip(parser, name + 1) - 1;
+    const size_t value = c_path_end(parser, name) + 1;
+    const Token *first = parser_token(parser, value);
+    int count = 0;
+    if (!row_size)
+        return 0;
+    if (close > name + 2)
+        return term_binary(parser->terms, "*", row_size, eval_range(parser, name + 2, close));
+    if (first->text && first->text[0] == '"' && !memchr(first->text, '\\', first->length) &&
+        parser_token(parser, value + 1)->kind != TOKEN_STRING)
+        count = (int)first->length - 1;
+    else if (parser_is(parser, value, "{") &&
+             (value == close + 2 || parser_is(parser, value + 1, "{")))
+        for (size_t at = value + 1, end = parser_skip(parser, value) - 1;
+             at < end && !parser->failed; count++)
+            at = parser_find_comma(parser, at, end) + 1;
+    return count ? term_binary(parser->terms, "*", row_size, parser_integer(parser, count)) : 0;
+}
+
 static void declarator(Parser *parser, size_t type_at, size_t name, size_t end, DeclaredType type)
 {
     const bool is_reference = c_type_read_stars(parser, &name, &type);
@@ -133,12 +184,17 @@ static void declarator(Parser *parser, size_t type_at, size_t name, size_t end, 
     }
     if (type.is_shared && !type.is_extern)
         count_shared(parser, name, &type);
+    const TermId row_size = size_of_row(parser, name, &type);
     if (parser_is(parser, name + 1, "["))
         type = (DeclaredType){
             .size =
                 type.stars || parser_is(parser, parser_skip(parser, name + 1), "[") ? 0 : type.size,
             .name = type.name,
-            .stars = type.stars + 1};
+            .stars = type.stars + 1,
+            .array_size = size_of_array(parser, name, row_size),
+            .row_size = row_size,
+            .item_size = c_type_size(parser, &type),
+            .axes = count_axes(parser, name)};
     const bool is_constructed =
         parser_is(parser, name + 1, "(") && !type.is_dim3 && type.number.kind == NUMBER_UNKNOWN;
     c_search(parser, name + !is_constructed, end);

@@ -102,7 +102,8 @@ static bool read_named(Parser *parser, size_t at, size_t last, DeclaredType *typ
                                own.is_const || type->is_const,
                                type->is_static,
                                type->is_extern,
-                               type->is_shared};
+                               type->is_shared,
+                               .array_size = 0};
         return binding->is_type;
     }
     const int bytes = known_size_of(token->text, token->length);

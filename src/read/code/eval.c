@@ -4,6 +4,7 @@
 #include "cuwhy/base/util.h"
 
 #include "cuwhy/read/code/builtins.h"
+#include "cuwhy/read/code/c.h"
 #include "cuwhy/read/code/c_types.h"
 #include "cuwhy/read/code/functions.h"
 #include "cuwhy/read/code/namespaces.h"
@@ -212,7 +213,7 @@ static TermId read_call(Parser *parser, size_t first, size_t last, size_t open)
 {
     const size_t end = parser_skip(parser, open);
     if (parser_is(parser, last, "sizeof"))
-        return builtin_size_of(parser, open);
+        return builtin_size_of(parser, (TokenRange){open + 1, end - 1});
     if (parser_is_one_of(parser, last, " make_uint3 make_int3 "))
         return eval_dim3(parser, open);
     if (parser_is_one_of(parser, last, " tuple list ") && first == last) {
@@ -324,6 +325,19 @@ static TermId read_cast(Cursor *cursor)
                : give_up(cursor);
 }
 
+/* sizeof x, sizeof *p or sizeof a[0]. */
+static TermId read_bare_size_of(Cursor *cursor)
+{
+    Parser *parser = cursor->parser;
+    const size_t first = cursor->at;
+    const size_t name = first + 1 + parser_is(parser, first + 1, "*");
+    if (!parser_is_name(parser, name) || c_path_end(parser, name) > cursor->end)
+        return give_up(cursor);
+    cursor->at = c_path_end(parser, name);
+    const TermId size = builtin_size_of(parser, (TokenRange){first + 1, cursor->at});
+    return size ? size : scope_value(parser, (TokenRange){first, cursor->at});
+}
+
 static TermId read_primary(Cursor *cursor)
 {
     Parser *parser = cursor->parser;
@@ -331,6 +345,8 @@ static TermId read_primary(Cursor *cursor)
     const TermId cast = token->kind == TOKEN_NUMBER ? 0 : read_cast(cursor);
     if (cast || cursor->is_unreadable)
         return cast;
+    if (token_is(token, "sizeof") && !parser_is_one_of(parser, cursor->at + 1, " ( ... "))
+        return read_bare_size_of(cursor);
     if (token->kind == TOKEN_NAME || token_is(token, "::"))
         return read_name(cursor);
     if (token->kind == TOKEN_SIGN)

@@ -104,6 +104,9 @@ bool source_read(const Source *source, CodeLaunches *found, Problem *problem)
         found->sites[i].order = (int)i;
     if (found->count > 0)
         qsort(found->sites, found->count, sizeof *found->sites, compare_sites);
+    /* A simulation shows and edits its launch in the text, so one in a header is left out. */
+    while (source->wants_arguments && found->count > 0 && found->sites[found->count - 1].place.file)
+        refcount_release(found->sites[--found->count].kernel);
     if (is_notebook && found->inert_count > 0)
         qsort(found->inert, found->inert_count, sizeof *found->inert, compare_spans);
     return ok;

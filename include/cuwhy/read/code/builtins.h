@@ -15,6 +15,6 @@ TermId builtin_call(Parser *parser, size_t name, const TermId *arguments, int co
 /* A property by the name of its attribute, such as cudaDevAttrMaxGridDimY. */
 TermId builtin_attribute(Parser *parser, const char *name);
 /* sizeof for what stands between these brackets. */
-TermId builtin_size_of(Parser *parser, size_t open);
+TermId builtin_size_of(Parser *parser, TokenRange operand);
 
 #endif

@@ -54,6 +54,9 @@ typedef struct {
     int name;    /* a symbol: the same, as a demangler spells it; or 0 if that is not certain */
     int stars;
     bool is_dim3, is_auto, is_const, is_static, is_extern, is_shared;
+    /* For an array: its bytes, those of a[0], and those of one item. Each may be 0. */
+    TermId array_size, row_size, item_size;
+    int axes;
 } DeclaredType;
 
 typedef struct {

@@ -34,7 +34,10 @@ typedef enum {
 } TermKind;
 
 /* The operands of TERM_ARRAY. Any may be 0. An allocation in C counts items of one byte. */
-enum { ARRAY_ITEMS, ARRAY_ITEM_BYTES, ARRAY_SHAPE };
+enum { ARRAY_ITEMS, ARRAY_ITEM_BYTES, ARRAY_SHAPE, ARRAY_KIND };
+
+/* The values of ARRAY_KIND, which is set only where the text settles the type of the items. */
+enum { ITEMS_FLOAT = 1, ITEMS_INT, ITEMS_UINT };
 
 typedef enum {
     BUILTIN_MIN,
