@@ -3,6 +3,7 @@
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/diagnosis/polling.h"
+#include "cuwhy/diagnosis/uncovered.h"
 #include "cuwhy/model/rules.h"
 
 static const struct {
@@ -49,28 +50,23 @@ static bool is_same_buffer(const BufferFacts *a, const BufferFacts *b)
 
 static bool explains(const Fault *partial, const Fault *gap)
 {
-    return partial->kind == FAULT_PARTLY_WRITTEN && kinds[gap->kind].rule == RULE_UNWRITTEN &&
+    return partial->kind == FAULT_PARTLY_WRITTEN && partial->first.access != ACCESS_LOAD &&
+           kinds[gap->kind].rule == RULE_UNWRITTEN &&
            is_same_buffer(&partial->buffer, &gap->buffer);
 }
 
 /* It says nothing new if its gap is a finding, and nothing true if other launches write the rest.
  */
-static bool is_needless(const Recording *recording, const Fault *partial)
+static bool is_needless(const Evidence *evidence, const Fault *partial)
 {
+    const Recording *recording = evidence->recording;
     if (partial->kind != FAULT_PARTLY_WRITTEN)
         return false;
     for (const Fault *later = partial + 1; later < recording->faults + recording->fault_count;
          later++)
         if (explains(partial, later))
             return true;
-    for (uint32_t i = 0; i < recording->launch_count; i++) {
-        const RecordedLaunch *launch = &recording->launches[i];
-        for (const BufferUse *use = launch->uses; use < launch->uses + launch->use_count; use++)
-            if (i + 1 != partial->launch && use->written &&
-                use->buffer.serial == partial->buffer.serial && use->written != partial->count)
-                return true;
-    }
-    return false;
+    return uncovered_judge(evidence, partial) == GAP_IS_NONE;
 }
 
 /* Each call that meets a buffer which is too small, or was freed, would tell of it again. */
@@ -166,7 +162,7 @@ RunFinding *findings_of(const Evidence *evidence, size_t *count)
     *count = 0;
     for (const Fault *fault = recording->faults; fault < recording->faults + recording->fault_count;
          fault++) {
-        if (is_needless(recording, fault) || is_told_before(recording, fault) ||
+        if (is_needless(evidence, fault) || is_told_before(recording, fault) ||
             follows_missing_sync(recording, fault) || is_awaited_flag(evidence, fault))
             continue;
         RunFinding finding = finding_of(evidence, fault);

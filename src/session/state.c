@@ -2,6 +2,7 @@
 #include "cuwhy/session/state.h"
 
 #include "cuwhy/base/refcount.h"
+#include "cuwhy/session/headers.h"
 
 #include <stdlib.h>
 
@@ -93,8 +94,13 @@ const KernelList *state_kernels(const State *state)
 Source state_source(const State *state)
 {
     const LoadedCode *code = state->loaded.code;
-    return (Source){code->source.data, code->language, &state->names, .since = code->since,
-                    .wants_arguments = state->simulated.name != NULL};
+    return (Source){code->source.data,
+                    code->language,
+                    &state->names,
+                    .since = code->since,
+                    .wants_arguments = state->simulated.name != NULL,
+                    .find_header = state->simulated.name ? headers_find : NULL,
+                    .context = (void *)state};
 }
 
 ReadContext state_read_context(const State *state, SettingSet named)

@@ -367,7 +367,7 @@ int main(void)
     CASE(syncs_grid<<<2, 32>>>());
     CASE(columns<<<32, 32>>>(square));
     CASE(banks<<<1, dim3(32, 32)>>>(square));
-    CASE(fill<<<N / 64, 64>>>(spare));                     // partly-written
+    CASE(fill<<<N / 64, 64>>>(spare));                     // uncovered
     CASE(fill<<<0, 64>>>(out));                            // zero-dim
     CASE(host[0] = in[3]);                                 // bad-pointer
     CASE(cudaFree(in); cudaFree(in));                      // bad-pointer

@@ -266,9 +266,6 @@ typedef struct {
     bool measures_traffic;
     bool is_alone; /* it has no program: its corner blocks run first, and its memory is limited */
     ContentsKind contents;
-    bool has_guesses; /* among its arguments */
-    /* Changes what else is made up, for a rerun with other contents. NULL if nothing is made up. */
-    void (*vary_inputs)(const Run *run);
     uint8_t *reached;           /* if set, each instruction of the kernel that runs gets a 1 here */
     struct Watcher *watcher;    /* or NULL */
     const uint32_t *only_block; /* if set, the launch ends with this block, which runs first */
