@@ -66,6 +66,8 @@ static void open_page(Region *region, const Work *work, ucontext_t *context)
         faults.opened[faults.count++] = work->access.address;
     } else if (is_guarded) {
         region->uses.guarded = SIZE_MAX;
+        if (!runtime.recording->unseen[UNSEEN_BUSY_PAGE])
+            runtime.recording->unseen[UNSEEN_BUSY_PAGE] = stacks_record();
     }
 }
 

@@ -71,13 +71,15 @@ cudaError_t launch_perform(const void *handle, const LaunchCall *call, void **ar
     const uint32_t faults = runtime.recording->fault_count;
     uint8_t *bytes = lay_out(kernel->function, arguments);
     verdict_judge_quietly(&verdict, &runtime.gpu, &launch);
-    const LaunchWork work = {kernel->function,
-                             facts,
-                             bytes,
-                             kernel->facts.element_bytes,
-                             verdict_is_sound(&verdict),
-                             verdict_is_legal(&verdict),
-                             .request.resident_limit = recorded_resident_limit(&verdict)};
+    const LaunchWork work = {
+        kernel->function,
+        facts,
+        bytes,
+        kernel->facts.element_bytes,
+        verdict_is_sound(&verdict),
+        verdict_is_legal(&verdict),
+        .request = {.warps_per_sm = (uint32_t)(runtime.gpu.limits.max_threads_per_sm / LANE_COUNT),
+                    .resident_limit = recorded_resident_limit(&verdict)}};
     limits_note_launch(kernel->function);
     runtime.is_in_kernel = true;
     runtime_submit((Work){WORK_LAUNCH, .stream = stream, .stack = facts.stack, .launch = &work});

@@ -7,7 +7,7 @@ static const struct {
     uint64_t initial, least, unit;
     const char *user; /* a kernel that can call this fixes the limit; or NULL */
 } kinds[] = {
-    [cudaLimitStackSize] = {1024, 0, 16, NULL},
+    [cudaLimitStackSize] = {USUAL_STACK_BYTES, 0, 16, NULL},
     [cudaLimitPrintfFifoSize] = {1 << 20, 512 << 10, 256, "vprintf"},
     [cudaLimitMallocHeapSize] = {8 << 20, 4 << 20, 64 << 10, "malloc"},
     [cudaLimitDevRuntimeSyncDepth] = {2, 0, 1, NULL},
@@ -22,7 +22,9 @@ static PairMap seen; /* the functions whose calls have been looked at */
 static uint64_t *place_of(size_t limit)
 {
     static uint64_t values[COUNT_OF(kinds)];
-    return limit == cudaLimitMallocHeapSize ? &runtime.device.memory.heap_limit : &values[limit];
+    return limit == cudaLimitMallocHeapSize ? &runtime.device.memory.heap_limit
+           : limit == cudaLimitStackSize    ? &runtime.device.stack_limit
+                                            : &values[limit];
 }
 
 void limits_reset(void)

@@ -3,6 +3,7 @@
 #include "runtime.h"
 
 #include "cuwhy/diagnosis/examine.h"
+#include "cuwhy/diagnosis/second_look.h"
 #include "cuwhy/model/recorded.h"
 
 #include <dlfcn.h>
@@ -24,6 +25,12 @@ static _Thread_local unsigned times_locked;
 static _Thread_local cudaError_t last_error;
 static bool has_begun;
 static cudaError_t process_error; /* why this process can no longer use CUDA */
+
+static void examine(Run *run)
+{
+    examine_run(run);
+    second_look(run, examine_run);
+}
 
 static void pass_output(Device *device)
 {
@@ -68,7 +75,7 @@ __attribute__((constructor(101))) static void attach(void)
     runtime.gpu = recorded_gpu(recording);
     device_open(&runtime.device,
                 &(DeviceSetup){recording, runtime.gpu.limits.cc, (uint32_t)runtime_sm_count(),
-                               examine_run, pass_output, signals_are_handled});
+                               examine, pass_output, signals_are_handled});
     limits_reset();
     threads_start();
     host_heap_start();

@@ -196,6 +196,7 @@ static Status build_and_run(Simulating *simulating)
         status = simulate_refuse_build(simulating->call, &build);
     }
     text_free(&build.messages);
+    byproducts_free(&build.byproducts);
     return status;
 }
 

@@ -128,7 +128,7 @@ const char *buffer_size(const Buffer *buffer)
                     buffer->has_name              ? buffer->name
                     : facts->kind == BUFFER_LOCAL ? "together they"
                                                   : "it",
-                    facts->kind == BUFFER_LOCAL ? "have" : "has");
+                    facts->kind == BUFFER_LOCAL && !buffer->has_name ? "have" : "has");
     if (facts->pitch)
         text_format(&text, "%s of ", number_of(facts->size / facts->pitch, "row").s);
     text_add(&text,

@@ -13,16 +13,25 @@ static bool concerns(const Fault *fault, const BufferFacts *buffer)
     return fault_same_buffer(&fault->buffer, buffer) || fault_same_buffer(&fault->also, buffer);
 }
 
+/* What a stray access may have spoilt. Its own line is often one missing guard. */
+static bool is_spoilt_by(const Run *run, const Fault *fault, const Fault *first, bool is_earlier)
+{
+    return is_stray(first) && (concerns(first, &fault->buffer) ||
+                               fault_same_place(fault->first.place, first->first.place) ||
+                               (is_earlier && run->stray_has_decided));
+}
+
 /* `first` is earlier among the faults if `is_earlier`. */
-static bool follows_from(const Fault *fault, const Fault *first, bool is_earlier)
+static bool follows_from(const Run *run, const Fault *fault, const Fault *first, bool is_earlier)
 {
     const bool ends_kernel =
-        first->kind == FAULT_ASSERT || first->kind == FAULT_TRAP ||
+        first->kind == FAULT_ASSERT || first->kind == FAULT_STACK_OVERFLOW ||
+        first->kind == FAULT_TRAP ||
         (is_stray(first) && (!first->buffer.kind || first->kind == FAULT_MISALIGNED));
     const bool breaks_barrier =
         first->kind == FAULT_DIFFERENT_BARRIERS || first->kind == FAULT_ABSENT_THREADS;
     if (!fault_is_hazard(fault))
-        return fault_is_hazard(first);
+        return fault_is_hazard(first) && first->kind != FAULT_BAD_FORMAT;
     if (ends_kernel && is_earlier)
         return true;
     switch (fault->kind) {
@@ -33,11 +42,13 @@ static bool follows_from(const Fault *fault, const Fault *first, bool is_earlier
         return (breaks_barrier && fault->figures[1] >= first->figures[1]) ||
                first->kind == FAULT_OUTSIDE_MASK ||
                (first->kind == FAULT_UNFINISHED_COPY && concerns(first, &fault->buffer)) ||
-               (is_stray(first) && (concerns(first, &fault->buffer) || is_earlier));
+               is_spoilt_by(run, fault, first, is_earlier);
     case FAULT_UNWRITTEN_USE:
-        return breaks_barrier ||
-               (is_stray(first) && (is_earlier || concerns(first, &fault->buffer))) ||
+        return breaks_barrier || first->kind == FAULT_OUTSIDE_MASK ||
+               is_spoilt_by(run, fault, first, is_earlier) ||
                (first->kind == FAULT_RACE && concerns(first, &fault->buffer));
+    case FAULT_BAD_SUBSCRIPT:
+        return is_stray(first) && fault_same_place(fault->first.place, first->first.place);
     case FAULT_ABSENT_THREADS:
     case FAULT_ENDLESS_LOOP:
         return is_earlier && (breaks_barrier || is_stray(first));
@@ -53,7 +64,8 @@ void consequences_drop(Run *run)
     for (int i = 0; i < run->fault_count; i++)
         for (int other = 0; other < run->fault_count; other++)
             follows[i] |= other != i && !follows[other] &&
-                          follows_from(&run->faults[i], &run->faults[other], other < i);
+                          follows_from(run, &run->faults[i], &run->faults[other], other < i) &&
+                          !fault_may_be_accepted(run, &run->faults[other]);
     for (int i = 0; i < run->fault_count; i++)
         if (!follows[i])
             run->faults[kept++] = run->faults[i];

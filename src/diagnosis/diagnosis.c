@@ -2,6 +2,7 @@
 #include "cuwhy/diagnosis/diagnosis.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/diagnosis/doubts.h"
 #include "cuwhy/diagnosis/findings.h"
 #include "cuwhy/model/recorded.h"
 
@@ -17,6 +18,15 @@ static Launch launch_of(const Evidence *evidence, const RecordedLaunch *recorded
                             : recorded_launch(evidence->recording, &recorded->facts);
 }
 
+static bool is_accepted(const Verdict *verdict, SourceLine line)
+{
+    for (int i = 0; i < verdict->finding_count; i++)
+        if (rule_table[verdict->findings[i].rule].severity != SEVERITY_ADVICE &&
+            !source_line_accepts(line, verdict->findings[i].rule))
+            return false;
+    return true;
+}
+
 static void count_launches(Diagnosis *diagnosis)
 {
     const Recording *recording = diagnosis->evidence->recording;
@@ -26,6 +36,11 @@ static void count_launches(Diagnosis *diagnosis)
         verdict_judge_quietly(&verdict, diagnosis->gpu, &launch);
         if (verdict_is_sound(&verdict))
             continue;
+        if (is_accepted(&verdict, evidence_stack_line(diagnosis->evidence,
+                                                      recording->launches[i].facts.stack))) {
+            diagnosis->ignored++;
+            continue;
+        }
         diagnosis->counts[verdict_is_legal(&verdict) ? SEVERITY_HAZARD : SEVERITY_ERROR]++;
         diagnosis->first_unsound = diagnosis->first_unsound ? diagnosis->first_unsound : i + 1;
     }
@@ -206,7 +221,7 @@ void diagnosis_doubt(Diagnosis *diagnosis, const char *why)
 void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *gpu)
 {
     *diagnosis = (Diagnosis){evidence, gpu, .findings = NULL};
-    diagnosis->findings = findings_of(evidence, &diagnosis->finding_count);
+    diagnosis->findings = findings_of(evidence, &diagnosis->finding_count, &diagnosis->ignored);
     for (size_t i = 0; i < diagnosis->finding_count; i++)
         diagnosis->counts[diagnosis->findings[i].severity] += !diagnosis->findings[i].is_repeat;
     count_launches(diagnosis);
@@ -214,6 +229,7 @@ void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *g
     for (size_t i = 0; i < diagnosis->finding_count; i++)
         if (diagnosis->findings[i].doubt)
             diagnosis_doubt(diagnosis, diagnosis->findings[i].doubt);
+    doubts_add(diagnosis);
     add_notes(diagnosis);
 }
 

@@ -59,6 +59,7 @@ void evidence_free(Evidence *evidence)
     }
     free(evidence->files);
     free(evidence->stacks);
+    free(evidence->warnings);
     kernel_list_free(&evidence->kernels);
 }
 
@@ -70,6 +71,14 @@ const char *source_line_start(SourceLine line)
         at += util_starts(at, "\r\n") ? 2 : *at != '\0';
     }
     return at;
+}
+
+bool source_line_accepts(SourceLine line, RuleId rule)
+{
+    return line.line &&
+           (ignore_list_has(ignore_list_on(source_line_start(line)), rule) ||
+            ignore_list_has(
+                ignore_list_on(source_line_start((SourceLine){line.file, line.line - 1})), rule));
 }
 
 const char *source_line_name(SourceLine line)

@@ -5,6 +5,7 @@
 #include "cuwhy/diagnosis/polling.h"
 #include "cuwhy/diagnosis/uncovered.h"
 #include "cuwhy/model/rules.h"
+#include "cuwhy/read/scanner.h"
 
 static const struct {
     RuleId rule;
@@ -22,6 +23,10 @@ static const struct {
     [FAULT_BAD_FREE] = {RULE_BAD_POINTER, describe_bad_free},
     [FAULT_BAD_CALL] = {RULE_BAD_POINTER, describe_bad_call},
     [FAULT_MISALIGNED] = {RULE_MISALIGNED, describe_misaligned},
+    [FAULT_READ_ONLY] = {RULE_BAD_POINTER, describe_read_only},
+    [FAULT_BAD_SUBSCRIPT] = {RULE_OUT_OF_BOUNDS, describe_bad_subscript},
+    [FAULT_BAD_FORMAT] = {RULE_BAD_ARGUMENT, describe_bad_format},
+    [FAULT_STACK_OVERFLOW] = {RULE_STACK_OVERFLOW, describe_stack_overflow},
     [FAULT_ASSERT] = {RULE_ABORTED, describe_abort},
     [FAULT_TRAP] = {RULE_ABORTED, describe_abort},
     [FAULT_UNWRITTEN_USE] = {RULE_UNWRITTEN, describe_unwritten_use},
@@ -41,6 +46,7 @@ static const struct {
     [FAULT_PARTLY_WRITTEN] = {RULE_PARTLY_WRITTEN, describe_partly_written},
     [FAULT_UNCOALESCED] = {RULE_UNCOALESCED, describe_traffic},
     [FAULT_BANK_CONFLICT] = {RULE_BANK_CONFLICT, describe_traffic},
+    [FAULT_NOT_A_NUMBER] = {RULE_NOT_A_NUMBER, describe_not_a_number},
 };
 
 static bool is_same_buffer(const BufferFacts *a, const BufferFacts *b)
@@ -102,6 +108,21 @@ static bool is_awaited_flag(const Evidence *evidence, const Fault *fault)
            polling_waits_at(evidence, fault->works[1].stack, fault->works[0].stack);
 }
 
+/* A constant that is not finite is meant to be there, unless a function of the library gives it. */
+static bool is_intended_infinity(const Evidence *evidence, const Fault *fault)
+{
+    const char *line = source_line_start(evidence_line(evidence, fault->first.place));
+    if (fault->kind != FAULT_NOT_A_NUMBER || !fault->figures[1])
+        return false;
+    for (Span token = {0};
+         scanner_step(LANGUAGE_C, line, (Span){0, strcspn(line, "\r\n")}, &token);)
+        if (scanner_is(line, token,
+                       "log logf log2 log2f log10 log10f log1p log1pf pow powf exp expf exp2 exp2f "
+                       "sinh sinhf cosh coshf"))
+            return false;
+    return true;
+}
+
 static const LaunchFacts *facts_of(const Recording *recording, uint32_t launch)
 {
     static const LaunchFacts none;
@@ -151,21 +172,31 @@ static RunFinding finding_of(const Evidence *evidence, const Fault *fault)
         &finding};
     kinds[fault->kind].describe(&wording);
     take_cause_of_gap(wording);
+    if (fault->is_from_debug)
+        wording_remark(&wording, REMARK_ON_GPU,
+                       "undefined; the optimiser has dropped or changed this access, so cuwhy saw "
+                       "it only in a build with -G");
     describe_made_up(&wording);
     return finding;
 }
 
-RunFinding *findings_of(const Evidence *evidence, size_t *count)
+RunFinding *findings_of(const Evidence *evidence, size_t *count, size_t *ignored)
 {
     const Recording *recording = evidence->recording;
     RunFinding *findings = NULL;
     *count = 0;
     for (const Fault *fault = recording->faults; fault < recording->faults + recording->fault_count;
          fault++) {
-        if (is_needless(evidence, fault) || is_told_before(recording, fault) ||
-            follows_missing_sync(recording, fault) || is_awaited_flag(evidence, fault))
+        if (fault->is_withdrawn || is_needless(evidence, fault) ||
+            is_told_before(recording, fault) || follows_missing_sync(recording, fault) ||
+            is_awaited_flag(evidence, fault) || is_intended_infinity(evidence, fault))
             continue;
         RunFinding finding = finding_of(evidence, fault);
+        if (source_line_accepts(finding.line, finding.rule) ||
+            source_line_accepts(finding.other_line, finding.rule)) {
+            ++*ignored;
+            continue;
+        }
         for (size_t i = 0; i < *count && !finding.is_repeat; i++) {
             RunFinding *old = &findings[i];
             finding.is_repeat = old->rule == finding.rule && old->severity == finding.severity &&

@@ -14,19 +14,6 @@ static const char *accessing_threads(const Wording *wording)
                                         : wording_verb(&fault->first));
 }
 
-static void remark_first_access(const Wording *wording)
-{
-    const Fault *fault = wording->fault;
-    const char *thread = wording_thread(wording, &fault->first);
-    if (fault->buffer.kind)
-        wording_remark(wording, REMARK_FIRST, "%s %ss %s; %s", thread, wording_verb(&fault->first),
-                       buffer_place(&wording->buffer, fault->offset),
-                       buffer_size(&wording->buffer));
-    else
-        wording_remark(wording, REMARK_FIRST, "%s %ss the address %#llx", thread,
-                       wording_verb(&fault->first), (unsigned long long)fault->offset);
-}
-
 static Buffer other_buffer(const Wording *wording)
 {
     return buffer_of(wording->evidence, &wording->fault->also, wording->fault->launch,
@@ -44,7 +31,7 @@ static void remark_stray_effect(const Wording *wording)
     const char *error = error_find(ERROR_ILLEGAL_ADDRESS)->text;
     const bool is_near =
         fault->farthest >= 0 && fault->farthest < (int64_t)(fault->buffer.size + PAGE / 8);
-    if (is_near && fault->buffer.kind < BUFFER_SHARED)
+    if (is_near && (fault->buffer.kind < BUFFER_SHARED || fault->buffer.kind == BUFFER_LOCAL))
         wording_remark(wording, REMARK_ON_GPU, "usually no error; %s", effect);
     else
         wording_remark(wording, REMARK_ON_GPU, "either \"%s\", or no error and %s", error, effect);
@@ -59,7 +46,7 @@ void describe_outside(const Wording *wording)
         fault->kind == FAULT_PAST_END ? "past the end" : "before the start", wording->buffer.name,
         strcmp(also, wording->buffer.name) != 0 ? intern_format(", and go outside %s too", also)
                                                 : "");
-    remark_first_access(wording);
+    wording_first_access(wording);
     remark_stray_effect(wording);
     describe_stray_cause(wording);
 }
@@ -67,7 +54,7 @@ void describe_outside(const Wording *wording)
 void describe_far_address(const Wording *wording)
 {
     wording_say(wording, "%s at an address that is near no buffer", accessing_threads(wording));
-    remark_first_access(wording);
+    wording_first_access(wording);
     wording_fatal(wording, ERROR_ILLEGAL_ADDRESS);
     wording_remark(wording, REMARK_HELP,
                    "look for a pointer that was never set, or an index that is far too large");
@@ -77,7 +64,7 @@ void describe_index_overflow(const Wording *wording)
 {
     wording_say(wording, "%s before the start of %s, with an index that has overflowed",
                 accessing_threads(wording), wording->buffer.name);
-    remark_first_access(wording);
+    wording_first_access(wording);
     wording_remark(wording, REMARK_CAUSE, "an int ends at 2147483647, and then turns negative");
     wording_fatal(wording, ERROR_ILLEGAL_ADDRESS);
     wording_remark(wording, REMARK_HELP,
@@ -117,7 +104,7 @@ void describe_bad_pointer(const Wording *wording)
 {
     const Fault *fault = wording->fault;
     const char *threads = accessing_threads(wording);
-    remark_first_access(wording);
+    wording_first_access(wording);
     wording_fatal(wording, ERROR_ILLEGAL_ADDRESS);
     if (fault->kind == FAULT_FREED_POINTER) {
         const SourceLine freed = evidence_stack_line(wording->evidence, fault->buffer.freed);
@@ -186,22 +173,34 @@ void describe_misaligned(const Wording *wording)
     wording_remark(wording, REMARK_HELP,
                    "cast a pointer to a wider type only at a multiple of that type's size, and "
                    "handle the elements before it one by one");
+    if (!fault->figures[0] || fault->offset % (int64_t)fault->bytes)
+        return;
+    wording_remark(wording, REMARK_CAUSE,
+                   "%s has only the alignment of its own type, and the array before it makes it "
+                   "start %s past a multiple of %s",
+                   wording->buffer.name,
+                   number_of(fault->figures[0] % (int64_t)fault->bytes, "byte").s, bytes.s);
+    wording_remark(wording, REMARK_HELP, "declare %s with __align__(%s)", wording->buffer.name,
+                   bytes.s);
 }
 
-void describe_unwritten_use(const Wording *wording)
+void describe_read_only(const Wording *wording)
 {
-    const Fault *fault = wording->fault;
-    wording_say(wording, "%s values of %s that nothing wrote", wording_threads(wording, "use"),
+    wording_say(wording, "%s %s, which is in constant memory", accessing_threads(wording),
                 wording->buffer.name);
-    remark_first_access(wording);
-    if (fault->also.kind && wording->fault->stack)
-        wording_say(wording,
-                    "%s passes on values of %s that nothing wrote into %s, which is copied back to "
-                    "the host",
-                    wording->kernel, wording->buffer.name, other_buffer(wording).name);
-    wording_remark(wording, REMARK_ON_GPU, "no error; the values are whatever was there before%s",
-                   fault->buffer.kind == BUFFER_DEVICE ? ", often zeros in a small test" : "");
-    describe_gap_cause(wording);
+    wording_first_access(wording);
+    wording_remark(wording, REMARK_ON_GPU,
+                   "the kernel ends with an error, or goes on reading the old value");
+    wording_remark(wording, REMARK_HELP,
+                   "set a __constant__ variable with cudaMemcpyToSymbol, or make it __device__");
+}
+
+void describe_bad_subscript(const Wording *wording)
+{
+    wording_say(wording, "%s an index that is outside its array", wording_threads(wording, "use"));
+    if (*wording->text)
+        wording_warning(wording);
+    wording_remark(wording, REMARK_HELP, "the last element of an array of n has the index n - 1");
 }
 
 static const char *tenths(int64_t value)

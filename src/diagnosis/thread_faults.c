@@ -22,6 +22,20 @@ void describe_abort(const Wording *wording)
     }
 }
 
+void describe_stack_overflow(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    wording_say(wording, "%s out of stack, %s deep", wording_threads(wording, "run"),
+                number_of(fault->figures[1], "call").s);
+    wording_remark(wording, REMARK_FIRST, "%s", wording_thread(wording, &fault->first));
+    wording_remark(wording, REMARK_CAUSE, "each call takes %s, and a thread has %s of stack",
+                   number_of(fault->bytes, "byte").s, number_of(fault->figures[0], "byte").s);
+    wording_fatal(wording, ERROR_ILLEGAL_ADDRESS);
+    wording_remark(wording, REMARK_HELP,
+                   "check that the recursion ends; then raise the limit with "
+                   "cudaDeviceSetLimit(cudaLimitStackSize, BYTES), or use a loop");
+}
+
 static void remark_race_cause(const Wording *wording)
 {
     const Fault *fault = wording->fault;
@@ -38,7 +52,7 @@ static void remark_race_cause(const Wording *wording)
     } else if (fault->cause == CAUSE_NO_FENCE) {
         cause = "an atomic or a flag announces the data, but no fence makes the data visible first";
         help = "call __threadfence() after the data's last access and before the atomic or the "
-               "flag, and also __syncthreads() if other threads touch the data; "
+               "flag, after a barrier if other threads of the block touch the data too; "
                "__threadfence_block() holds only within a block";
     } else if (fault->cause == CAUSE_NO_READERS_FENCE) {
         cause = "the thread has seen the flag or taken the lock, but with no fence after that it "
@@ -57,7 +71,7 @@ static void remark_race_cause(const Wording *wording)
         help = "check that the index differs for each thread, or let only one thread store; for a "
                "maximum or a minimum, use atomicMax or atomicMin";
     } else if (!same_block) {
-        cause = "blocks run in any order, and __syncthreads() holds only within one";
+        cause = "blocks run in any order, and a barrier holds only within one";
         help = "write to another buffer than the one that is read, or split the work into two "
                "launches";
     } else {

@@ -1,10 +1,11 @@
-/* Runs a launch again from the same memory, with another grid, more shared memory or other made-up
- * contents. A child process does that, so the launch itself keeps its results. */
+/* Runs a launch again from the same memory, with another grid, more shared memory, other made-up
+ * contents or other checks. A child process does that, so the launch itself keeps its results. */
 #include "cuwhy/diagnosis/trial.h"
 
 #include "cuwhy/process/child.h"
 #include "cuwhy/sim/checks/checks.h"
 #include "cuwhy/sim/checks/footprint.h"
+#include "cuwhy/sim/code/decode.h"
 #include "cuwhy/sim/exec/faults.h"
 #include "cuwhy/sim/exec/grid.h"
 
@@ -13,43 +14,34 @@
 
 typedef struct {
     Run *run;
-    const Suggestion *suggestion;
+    RunRequest request;
+    ObserverTable *checks;
     const Region *watched;
-    ContentsKind contents;
     VaryInputs *vary;
+    void (*examine)(Run *run);
     Trial *result;
 } Trying;
 
 static void try_here(void *context)
 {
-    enum { LEAST_BUDGET = 5000000, MOST_BUDGET = 100000000, LOOKING_BUDGET = 10000000, GROWTH = 8 };
-    const Trying *trying = context;
-    const Suggestion *suggestion = trying->suggestion;
-    Run *run = trying->run;
-    RunRequest request = run->request;
+    Trying *trying = context;
     Run again;
-    memcpy(request.grid, suggestion->grid, sizeof request.grid);
-    request.smem = suggestion->smem;
-    request.budget = run->tally.executed < MOST_BUDGET / GROWTH
-                         ? LEAST_BUDGET + GROWTH * run->tally.executed
-                         : MOST_BUDGET;
-    /* Large values are tried on sound kernels too, which should not wait long for them. */
-    if (trying->contents == CONTENTS_LARGE && request.budget > LOOKING_BUDGET)
-        request.budget = LOOKING_BUDGET;
-    request.contents = trying->contents;
-    request.reached = trying->vary ? request.reached : NULL;
-    request.measures_traffic = false;
-    request.pass_output = NULL;
-    grid_undo(run);
+    trying->request.reached = trying->vary ? trying->request.reached : NULL;
+    trying->request.measures_traffic = false;
+    trying->request.pass_output = NULL;
+    grid_undo(trying->run);
     if (trying->vary)
-        trying->vary(run, trying->contents);
-    grid_free(run);
-    grid_run(&again, &request, &all_checks);
+        trying->vary(trying->run, trying->request.contents);
+    grid_free(trying->run);
+    decode_function(trying->request.kernel);
+    grid_run(&again, &trying->request, trying->checks);
+    if (trying->examine && again.fault_count)
+        trying->examine(&again);
     const Footprint *watched = trying->watched ? trying->watched->footprint : NULL;
     Trial trial = {!again.is_over,
                    .watched = watched ? byte_runs_count(&watched->runs) : (ByteCounts){0}};
     for (const Fault *fault = again.faults; fault < again.faults + again.fault_count; fault++) {
-        if (fault_is_hazard(fault))
+        if (fault_is_hazard(fault) || fault->kind == FAULT_NOT_A_NUMBER)
             trial.faults[trial.fault_count++] = *fault;
         if (fault->kind == FAULT_DYNAMIC_SHARED)
             trial.smem_needed = (uint64_t)fault->farthest + fault->bytes;
@@ -85,14 +77,37 @@ static Trial try_in_child(Trying trying)
     return trial;
 }
 
+static RunRequest with_budget(const Run *run)
+{
+    enum { LEAST_BUDGET = 5000000, MOST_BUDGET = 100000000, GROWTH = 8 };
+    RunRequest request = run->request;
+    request.budget = run->tally.executed < MOST_BUDGET / GROWTH
+                         ? LEAST_BUDGET + GROWTH * run->tally.executed
+                         : MOST_BUDGET;
+    return request;
+}
+
 Trial trial_run(Run *run, const Suggestion *suggestion, const Region *watched)
 {
-    return try_in_child((Trying){run, suggestion, .watched = watched});
+    RunRequest request = with_budget(run);
+    memcpy(request.grid, suggestion->grid, sizeof request.grid);
+    request.smem = suggestion->smem;
+    return try_in_child((Trying){run, request, &all_checks, .watched = watched});
 }
 
 Trial trial_with_contents(Run *run, ContentsKind contents, VaryInputs *vary)
 {
-    Suggestion same = {.smem = run->request.smem};
-    memcpy(same.grid, run->request.grid, sizeof same.grid);
-    return try_in_child((Trying){run, &same, .contents = contents, .vary = vary});
+    enum { LOOKING_BUDGET = 10000000 };
+    RunRequest request = with_budget(run);
+    request.contents = contents;
+    /* Large values are tried on sound kernels too, which should not wait long for them. */
+    if (contents == CONTENTS_LARGE && request.budget > LOOKING_BUDGET)
+        request.budget = LOOKING_BUDGET;
+    return try_in_child((Trying){run, request, &all_checks, .vary = vary});
+}
+
+Trial trial_with_checks(Run *run, const RunRequest *request, ObserverTable *checks,
+                        void (*examine)(Run *run))
+{
+    return try_in_child((Trying){run, *request, checks, .examine = examine});
 }

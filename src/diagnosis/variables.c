@@ -230,3 +230,41 @@ ArrayDeclaration variables_array(SourceLine use, const char *name)
             read_declaration(text + token.start, name, &found);
     return found;
 }
+
+/* Whether the nearest declaration of the name before `end` gives it no value. */
+static bool is_declared_unset(const char *text, size_t end, const char *name)
+{
+    bool is_unset = false;
+    bool declares = false; /* the statement does */
+    int depth = 0;
+    Span before = {0, 0};
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, (Span){0, end}, &token); before = token) {
+        const bool follows_type =
+            (scanner_is_name(text, before) && !scanner_is(text, before, "return else"));
+        const bool is_declared =
+            scanner_is_name(text, token) &&
+            (follows_type || (declares && depth == 0 && text[before.start] == ','));
+        if (is_declared && scanner_is(text, token, name))
+            is_unset = depth == 0 && strchr(",;", text[after(text, token).start]);
+        declares = !strchr(";{}", text[token.start]) && (declares || is_declared);
+        depth += (text[token.start] == '(') - (text[token.start] == ')');
+    }
+    return is_unset;
+}
+
+const char *variables_unset(SourceLine use)
+{
+    const char *line = source_line_start(use);
+    const char *text = use.file && use.line ? text_string(&use.file->text) : line;
+    const char *found = NULL;
+    for (Span token = {0}; scanner_step(LANGUAGE_C, line, line_span(line), &token);) {
+        const char *name = name_of(line, token);
+        if (!name || name == found ||
+            !is_declared_unset(text, (size_t)(line - text) + token.start, name))
+            continue;
+        if (found)
+            return NULL;
+        found = name;
+    }
+    return found;
+}

@@ -59,3 +59,22 @@ void wording_fatal(const Wording *wording, int error)
                    "the kernel ends, and each later CUDA call returns \"%s\"",
                    error_find(error)->text);
 }
+
+void wording_first_access(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    const char *thread = wording_thread(wording, &fault->first);
+    if (fault->buffer.kind)
+        wording_remark(wording, REMARK_FIRST, "%s %ss %s; %s", thread, wording_verb(&fault->first),
+                       buffer_place(&wording->buffer, fault->offset),
+                       buffer_size(&wording->buffer));
+    else
+        wording_remark(wording, REMARK_FIRST, "%s %ss the address %#llx", thread,
+                       wording_verb(&fault->first), (unsigned long long)fault->offset);
+}
+
+void wording_warning(const Wording *wording)
+{
+    wording->finding->warning = intern(wording->text);
+    wording_remark(wording, REMARK_CAUSE, "nvcc warns: %s", wording->text);
+}

@@ -82,6 +82,17 @@ void recording_repair(Recording *recording)
     }
 }
 
+const RecordedMark *recording_mark(const Recording *recording, SourcePlace place,
+                                   const RecordedMark *from)
+{
+    for (; from < recording->marks + at_most(recording->mark_count, RECORDING_MARKS); from++)
+        if (place.line >= from->first_line && place.line <= from->last_line &&
+            strcmp(recording_name(recording, from->path), recording_name(recording, place.file)) ==
+                0)
+            return from;
+    return NULL;
+}
+
 bool recording_is_library(const Recording *recording, const char *path)
 {
     static const char *const marks[] = {"/include/c++/", "-linux/include/", "/lib/gcc/",

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum {
+    AT_LOCATION = 0x02,
     AT_NAME = 0x03,
     AT_BYTE_SIZE = 0x0b,
     AT_BIT_SIZE = 0x0d,
@@ -38,7 +39,8 @@ typedef struct {
     size_t at;
 } Stream;
 
-/* The bytes of a section. A label counts as 0, plus what is added to it. */
+/* The bytes of a section. A depot counts as its number from 1, and any other label as 0, plus what
+ * is added to it. */
 static void assemble(const char *ptx, const char *name, Text *bytes)
 {
     const char *at = ptx;
@@ -52,7 +54,9 @@ static void assemble(const char *ptx, const char *name, Text *bytes)
              at += strcspn(at, ",\n"), at += *at == ',') {
             at += strspn(at, " \t");
             const char *plus = memchr(at, '+', strcspn(at, ",\n"));
-            const uint64_t value = strtoull(plus ? plus + 1 : at, NULL, 0);
+            const uint64_t value = util_starts(at, LOCAL_DEPOT)
+                                       ? 1 + strtoull(at + strlen(LOCAL_DEPOT), NULL, 10)
+                                       : strtoull(plus ? plus + 1 : at, NULL, 0);
             text_add_bytes(bytes, (const char *)&value, bits / 8);
         }
         at = end + strspn(end, " \t\n");
@@ -101,6 +105,19 @@ static uint64_t read_value(Stream *stream, uint64_t form, const char **text)
     Stream block = {stream->bytes, stream->at + 1};
     stream->at += value < stream->bytes->length ? value : stream->bytes->length;
     return read_leb128(&block);
+}
+
+/* Takes a location of the form "an address plus a number". */
+static void read_location(DwarfEntry *entry, Stream block)
+{
+    enum { OP_ADDRESS = 0x03, OP_PLUS = 0x23 };
+    const size_t length = read_fixed(&block, 1);
+    const size_t end = block.at + length;
+    const uint64_t depot = read_fixed(&block, 1) == OP_ADDRESS ? read_fixed(&block, 8) : 0;
+    if (!depot || read_fixed(&block, 1) != OP_PLUS)
+        return;
+    entry->offset = read_leb128(&block);
+    entry->depot = block.at == end ? depot : 0;
 }
 
 static void read_attribute(DwarfEntry *entry, uint64_t attribute, uint64_t value, const char *text)
@@ -157,7 +174,10 @@ Dwarf dwarf_read(const char *ptx)
         depth += read_fixed(&layout, 1) != 0;
         for (uint64_t attribute; (attribute = read_leb128(&layout)) != 0;) {
             const char *text = NULL;
-            const uint64_t value = read_value(&stream, read_leb128(&layout), &text);
+            const uint64_t form = read_leb128(&layout);
+            if (attribute == AT_LOCATION && form == FORM_BLOCK1)
+                read_location(&entry, stream);
+            const uint64_t value = read_value(&stream, form, &text);
             read_attribute(&entry, attribute, value, text);
         }
         APPEND(dwarf.entries, dwarf.count, entry);

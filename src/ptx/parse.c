@@ -56,6 +56,17 @@ static void read_function(PtxLexer *lexer, bool is_visible)
     APPEND(module->functions, module->function_count, function);
 }
 
+void ptx_unquote(const char *start, const char *end, Text *text)
+{
+    for (const char *at = start; at < end; at++) {
+        const bool octal = *at == '\\' && strspn(at + 1, "01234567") >= 3;
+        const char byte =
+            (char)(octal ? (at[1] & 3) << 6 | (at[2] & 7) << 3 | (at[3] & 7) : at[*at == '\\']);
+        text_add_bytes(text, &byte, 1);
+        at += octal ? 3 : *at == '\\';
+    }
+}
+
 static void read_file(PtxLexer *lexer)
 {
     PtxModule *module = lexer->module;
@@ -65,13 +76,7 @@ static void read_file(PtxLexer *lexer)
         return;
     }
     Text path = {0};
-    for (const char *at = lexer->text + 1; at < lexer->text + lexer->length - 1; at++) {
-        const bool octal = *at == '\\' && strspn(at + 1, "01234567") >= 3;
-        const char byte =
-            (char)(octal ? (at[1] & 3) << 6 | (at[2] & 7) << 3 | (at[3] & 7) : at[*at == '\\']);
-        text_add_bytes(&path, &byte, 1);
-        at += octal ? 3 : *at == '\\';
-    }
+    ptx_unquote(lexer->text + 1, lexer->text + lexer->length - 1, &path);
     file.path = ptx_name(module, text_string(&path), path.length);
     APPEND(module->files, module->file_count, file);
     text_free(&path);
@@ -83,6 +88,7 @@ static void read_target(PtxLexer *lexer)
 {
     do {
         const char *name = ptx_read_name(lexer);
+        lexer->module->is_debug |= strcmp(name, "debug") == 0;
         if (util_starts(name, "sm_"))
             lexer->module->target = (int)(strtoul(name + strlen("sm_"), NULL, 10) % 1000);
     } while (ptx_take(lexer, ","));

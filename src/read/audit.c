@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cuwhy/base/util.h"
-#include "cuwhy/model/rules.h"
+#include "cuwhy/model/ignore.h"
 #include "cuwhy/read/notebook.h"
 
 /* The comments of one text that silence rules. */
@@ -23,33 +23,24 @@ static void find_ignores(Ignores *ignores, const char *text)
     int line = 1;
     ignores->text = text;
     ignores->count = 0;
-    for (const char *at = text, *found; (found = util_after(at, "cuwhy:")) != NULL; at = found) {
+    for (const char *at = text, *found; (found = ignore_next_list(at)) != NULL; at = found) {
         for (; at < found; at++)
             line += *at == '\n';
-        found += strspn(found, " \t");
-        if (util_starts(found, "ignore["))
-            APPEND(ignores->items, ignores->count,
-                   ((struct Ignore){line, found + strlen("ignore[")}));
+        APPEND(ignores->items, ignores->count, ((struct Ignore){line, found}));
     }
 }
 
 static bool is_ignored(const Ignores *ignores, const CodeSite *site, RuleId rule)
 {
-    const char *name = rule_table[rule].name;
     size_t low = 0;
     for (size_t high = ignores->count; low < high;) {
         const size_t middle = (low + high) / 2;
         *(ignores->items[middle].line < site->first_line - 1 ? &low : &high) =
             middle + (ignores->items[middle].line < site->first_line - 1);
     }
-    for (; low < ignores->count && ignores->items[low].line <= site->place.line; low++) {
-        for (const char *at = ignores->items[low].rules; *at && !strchr("]\n", *at);) {
-            const size_t length = strcspn(at, ", ]\n");
-            if (length == strlen(name) && memcmp(at, name, length) == 0)
-                return true;
-            at += length + strspn(at + length, ", ");
-        }
-    }
+    for (; low < ignores->count && ignores->items[low].line <= site->place.line; low++)
+        if (ignore_list_has(ignores->items[low].rules, rule))
+            return true;
     return false;
 }
 

@@ -102,6 +102,31 @@ void simulation_write_finding(Doc *doc, const RunFinding *finding)
         doc_remark(doc, "note", "this line has more faults of this kind; --json lists them");
 }
 
+/* One that a finding has explained is left out. */
+static void write_warnings(Doc *doc, const Diagnosis *diagnosis)
+{
+    enum { MOST_WARNINGS = 8 };
+    const Evidence *evidence = diagnosis->evidence;
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->warning_count; i++) {
+        const Warning *warning = &evidence->warnings[i];
+        const SourceLine line = evidence_line(evidence, warning->place);
+        bool is_explained = false;
+        for (size_t k = 0; k < diagnosis->finding_count; k++)
+            is_explained |= diagnosis->findings[k].warning == warning->message &&
+                            diagnosis->findings[k].line.line == line.line;
+        if (is_explained || count++ >= MOST_WARNINGS)
+            continue;
+        doc_text(doc, STYLE_WARN, count == 1 ? "\nnvcc warns" : "nvcc warns");
+        doc_put(doc, STYLE_PLAIN, " at %s: ", source_line_name(line));
+        doc_hang(doc);
+        doc_put(doc, STYLE_PLAIN, "%s\n", warning->message);
+    }
+    if (count > MOST_WARNINGS)
+        doc_put(doc, STYLE_PLAIN, "and %zu more; --json lists every warning\n",
+                count - MOST_WARNINGS);
+}
+
 static bool has_gap(const Diagnosis *diagnosis)
 {
     for (size_t i = 0; i < diagnosis->finding_count; i++)
@@ -142,8 +167,12 @@ static void write_conclusion(Doc *doc, const Diagnosis *diagnosis)
                 number_text(launches).s, launches == 1 ? "" : "es");
     else
         doc_text(doc, STYLE_PLAIN, "no kernel was launched; ");
-    doc_put(doc, STYLE_PLAIN, "%s%s\n", diagnosis->ending,
+    doc_put(doc, STYLE_PLAIN, "%s%s", diagnosis->ending,
             is_fine && has_gap(diagnosis) ? ", but see the advice on what is never written" : "");
+    if (diagnosis->ignored)
+        doc_put(doc, STYLE_PLAIN, "; %s ignored as the code asks",
+                number_of(diagnosis->ignored, "finding").s);
+    doc_text(doc, STYLE_PLAIN, "\n");
 }
 
 void simulation_write_end(Doc *doc, const Diagnosis *diagnosis, size_t unlisted)
@@ -152,6 +181,7 @@ void simulation_write_end(Doc *doc, const Diagnosis *diagnosis, size_t unlisted)
     size_t advice = 0;
     if (unlisted)
         doc_put(doc, STYLE_PLAIN, "and %zu more; --json lists every different launch\n", unlisted);
+    write_warnings(doc, diagnosis);
     for (Severity severity = SEVERITY_HAZARD; severity <= SEVERITY_ADVICE; severity++) {
         for (size_t i = 0; i < diagnosis->finding_count; i++) {
             const RunFinding *finding = &diagnosis->findings[i];

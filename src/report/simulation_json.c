@@ -84,6 +84,14 @@ json_t *simulation_json_end(const Diagnosis *diagnosis)
                   report_json_number(diagnosis->has_exited ? evidence->exit_status : UNKNOWN),
                   "ending", codec_string(diagnosis->ending), "notes", notes, "kernel_seconds",
                   (double)evidence->recording->kernel_nanoseconds / 1e9);
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < evidence->warning_count; i++)
+        json_array_append_new(
+            warnings, simulation_json_line(
+                          json_pack("{so}", "message", codec_string(evidence->warnings[i].message)),
+                          evidence_line(evidence, evidence->warnings[i].place)));
+    report_json_with(simulation, "warnings", warnings);
+    report_json_with(simulation, "ignored", report_json_count(diagnosis->ignored));
     return json_pack("{ss so so so}", "command", "simulate", "gpu", report_json_gpu(diagnosis->gpu),
                      "findings", add_findings(json_array(), diagnosis, 0), "simulation",
                      simulation_json_line(simulation, diagnosis->ending_line));

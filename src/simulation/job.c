@@ -3,6 +3,7 @@
 #include "cuwhy/simulation/job.h"
 
 #include "cuwhy/diagnosis/examine.h"
+#include "cuwhy/diagnosis/second_look.h"
 #include "cuwhy/sim/checks/footprint.h"
 #include "cuwhy/sim/checks/traffic.h"
 #include "cuwhy/sim/checks/watcher.h"
@@ -134,10 +135,16 @@ static void plan_contents(const Function *kernel)
     }
 }
 
-static void examine(Run *run)
+static void examine_faults(Run *run)
 {
     examine_run(run);
     made_up_judge(run, &own.made_up);
+}
+
+static void examine(Run *run)
+{
+    examine_faults(run);
+    second_look(run, examine_faults);
     if (!run->is_over && run->request.reached)
         unrun_list(own.job, run->request.kernel, run->request.reached, &own.made_up);
 }

@@ -52,6 +52,7 @@ static void start_evidence(Evidence *evidence, const JobSource *source)
     APPEND(evidence->files, evidence->file_count, file);
     evidence->recording->toolkit = recording_add_name(evidence->recording, compiled->headers);
     evidence->knows_registers = compiled->knows_registers;
+    byproducts_record(&compiled->byproducts, evidence, &(StringList){0});
     evidence->stacks = util_zeroed(RECORDING_STACKS, sizeof(UserStack));
     evidence->stacks[LAUNCH_STACK].frames[0] = (SourcePlace){path, (uint32_t)source->line};
     for (size_t i = 0; i < source->values->count; i++)

@@ -48,6 +48,7 @@ bool simulation_open(Simulation *simulation, Build *build, const Gpu *gpu, Probl
     simulation->evidence.recording = recording;
     recorded_set_target(recording, gpu, &build->flags->arches);
     recording->toolkit = recording_add_name(recording, build->toolkit->headers);
+    byproducts_record(&build->byproducts, &simulation->evidence, build->files);
     const KernelList *kernels = &simulation->evidence.kernels;
     if (kernels->count > RECORDING_KERNELS)
         return problem_set(problem, NOWHERE, "a program may have %d kernels", RECORDING_KERNELS);

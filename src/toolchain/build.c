@@ -1,6 +1,7 @@
 /*
  * Runs nvcc. The program gets plain PTX and no machine code, and ptxas then compiles that PTX for
- * the target, only to tell each kernel's registers and shared memory.
+ * the target, only to tell each kernel's registers and shared memory. Meanwhile each file is
+ * compiled with -G too.
  */
 #include "cuwhy/toolchain/build.h"
 
@@ -23,7 +24,7 @@ typedef struct {
     Build *build;
     Problem *problem;
     StringList inputs; /* as nvcc gets them */
-    bool asks_for_arch;
+    bool has_kernel;   /* in the first file itself */
     bool links_device_code;
 } Building;
 
@@ -73,7 +74,7 @@ static bool add_input(Building *building, const char *name)
     const bool is_hosts = !building->build->flags->is_all_cuda &&
                           has_extension(path, ".c .cc .cpp .cxx ") &&
                           !mentions(&file, "__global__") && !mentions(&file, "<<<");
-    building->asks_for_arch |= mentions(&file, "__CUDA_ARCH__");
+    building->has_kernel |= !building->inputs.count && mentions(&file, "__global__");
     mapped_file_close(&file);
     if (is_built && !is_plain)
         return problem_set(building->problem, NOWHERE,
@@ -104,8 +105,62 @@ void build_start_command(const Build *build, StringList *words)
         /* The stand-in runtime follows OpenMP's calls, so it has to be linked first. */
         if (strcmp(build->flags->words.items[i], "-lgomp") == 0)
             string_list_add(words, "-lcudart");
-        string_list_add(words, "%s", build->flags->words.items[i]);
+        /* Some warnings are findings. */
+        if (strcmp(build->flags->words.items[i], "-w") != 0 &&
+            strcmp(build->flags->words.items[i], "--disable-warnings") != 0)
+            string_list_add(words, "%s", build->flags->words.items[i]);
     }
+}
+
+StringList build_ptx_command(const Build *build, Arch arch, bool is_debug, const char *result)
+{
+    StringList words = {0};
+    arch.ptx = true;
+    build_start_command(build, &words);
+    string_list_add(&words, "-ptx");
+    string_list_add(&words, "-arch=%s", arch_text(&arch).s);
+    if (is_debug)
+        string_list_add(&words, "-w");
+    if (!build->flags->is_debug)
+        string_list_add(&words, is_debug ? "-G" : "-lineinfo");
+    string_list_add(&words, "--output-file=%s", workspace_path(build->workspace, result).s);
+    return words;
+}
+
+static Label debug_result(size_t input)
+{
+    Label name;
+    util_format(name.s, sizeof name.s, "debug%zu.ptx", input);
+    return name;
+}
+
+/* The child is not started for a file that has no device code. */
+static Child start_debug_build(const Building *building, Arch arch, size_t input)
+{
+    const Build *build = building->build;
+    if (!has_extension(building->inputs.items[input], ".cu "))
+        return (Child){0};
+    StringList words = build_ptx_command(build, arch, true, debug_result(input).s);
+    string_list_add(&words, "%s", building->inputs.items[input]);
+    const Child child = workspace_start_compiling(build->workspace, &words, debug_result(input).s);
+    string_list_free(&words);
+    return child;
+}
+
+static void finish_debug_build(const Building *building, Child child, size_t input)
+{
+    Build *build = building->build;
+    Text unused = {0};
+    MappedFile ptx = {0};
+    if (!child.pid)
+        return;
+    if (workspace_finish(build->workspace, child, &unused) &&
+        mapped_file_open(&ptx, workspace_path(build->workspace, debug_result(input).s).s))
+        byproducts_add_ptx(&build->byproducts, ptx.bytes, ptx.size, true);
+    else
+        build->byproducts.lacks_debug_code = true;
+    mapped_file_close(&ptx);
+    text_free(&unused);
 }
 
 static bool compile(Building *building, Arch arch)
@@ -188,6 +243,7 @@ bool build_measure(Build *build, const char *ptx, Arch arch, CompilerOutput *out
         workspace_compile(build->workspace, &words, BUILT_MACHINE_CODE, &build->messages) ||
         strstr(text_string(&build->messages), "too much shared data");
     string_list_free(&words);
+    byproducts_read_messages(&build->byproducts, compiled ? text_string(&build->messages) : "");
     char *rest = build->messages.data;
     for (const char *line; compiled && (line = strsep(&rest, "\n")) != NULL;)
         compiler_read_line(output, line);
@@ -232,6 +288,7 @@ static bool build_for(Building *building, Arch ptx, Arch machine)
         built = compile(building, ptx);
     }
     built = built || (add_stubs(building) && compile(building, ptx));
+    byproducts_read_messages(&building->build->byproducts, text_string(&building->build->messages));
     return built && measure(building, machine);
 }
 
@@ -265,9 +322,20 @@ static bool link_runtime(const Build *build, const char *name, Problem *problem)
                        strerror(errno));
 }
 
+/* Thrust and CUB take long to compile with -G, and their kernels get no second look. */
+static bool has_own_kernel(const KernelList *kernels)
+{
+    for (size_t i = 0; i < kernels->count; i++)
+        if (!util_starts(kernels->items[i].name, "cub::") &&
+            !util_starts(kernels->items[i].name, "thrust::"))
+            return true;
+    return false;
+}
+
 bool build_program(Build *build, Problem *problem)
 {
     Building building = {build, problem, .links_device_code = build->flags->is_relocatable};
+    byproducts_free(&build->byproducts);
     /* The linker looks for the first name, and the program for the second. */
     bool ready =
         link_runtime(build, "libcudart.so", problem) && link_runtime(build, STAND_IN_NAME, problem);
@@ -276,19 +344,20 @@ bool build_program(Build *build, Problem *problem)
 
     Arch machine;
     const Arch wanted = build_choose_arch(build, &machine);
-    const bool starts_plain = wanted.cc > PLAIN_CC && !building.asks_for_arch;
-    bool built =
-        ready && starts_plain && build_for(&building, (Arch){PLAIN_CC, true, '\0'}, machine);
-    if (ready && !built && !problem->message[0] &&
-        !strstr(text_string(&build->messages), "undefined reference"))
-        built = build_for(&building, wanted, machine);
+    const size_t count = building.inputs.count;
+    const Child first =
+        ready && building.has_kernel ? start_debug_build(&building, wanted, 0) : (Child){0};
+    const bool built = ready && build_for(&building, wanted, machine);
+    finish_debug_build(&building, first, 0);
+    for (size_t i = building.has_kernel; built && i < count && has_own_kernel(&build->kernels); i++)
+        finish_debug_build(&building, start_debug_build(&building, wanted, i), i);
     string_list_free(&building.inputs);
-    return built;
+    return built && !build->workspace->cancelled;
 }
 
 bool build_for_gpu(Build *build, Problem *problem)
 {
-    Building building = {build, problem, .asks_for_arch = false};
+    Building building = {build, problem, .links_device_code = false};
     const ArchList *arches = &build->flags->arches;
     StringList words = {0};
     bool ready = true;

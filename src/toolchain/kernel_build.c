@@ -1,6 +1,7 @@
 /*
  * Runs nvcc on a kernel alone, twice at once: for its PTX, and with -G for the types of its
- * parameters. If that fails, the source is put together in another way and tried again.
+ * parameters and a second look. If that fails, the source is put together in another way and tried
+ * again.
  */
 #include "cuwhy/toolchain/kernel_build.h"
 
@@ -36,21 +37,15 @@ static void read_result(const Compiling *compiling, const char *name, Text *text
     mapped_file_close(&file);
 }
 
-static StringList command_for(const Compiling *compiling, const char *flag, const char *result)
+static StringList command_for(const Compiling *compiling, bool is_debug, const char *result)
 {
-    StringList words = {0};
+    StringList words = build_ptx_command(&compiling->build, compiling->ptx_arch, is_debug, result);
     char folder[PATH_MAX];
-    build_start_command(&compiling->build, &words);
     char *end = realpath(compiling->order->file, folder) ? strrchr(folder, '/') : NULL;
     if (end && (*end = '\0', workspace_is_plain(folder, " ") && !strchr(folder, ',')))
         string_list_add(&words, "-I%s/", folder);
-    string_list_add(&words, "-ptx");
-    string_list_add(&words, "-w");
-    string_list_add(&words, "-arch=%s",
-                    arch_text(&(Arch){compiling->ptx_arch.cc, true, compiling->ptx_arch.suffix}).s);
-    if (!compiling->flags.is_debug)
-        string_list_add(&words, "%s", flag);
-    string_list_add(&words, "--output-file=%s", workspace_path(&compiling->workspace, result).s);
+    /* With the host's code left out, much seems to be unused. */
+    string_list_add(&words, "-diag-suppress=177,550");
     string_list_add(&words, "%s", workspace_path(&compiling->workspace, SOURCE_FILE).s);
     return words;
 }
@@ -72,11 +67,13 @@ static bool measure(Compiling *compiling, const char *ptx)
 
 static bool compile_optimised(Compiling *compiling)
 {
-    StringList words = command_for(compiling, "-lineinfo", "kernel.ptx");
+    StringList words = command_for(compiling, false, "kernel.ptx");
     const bool made =
         workspace_compile(&compiling->workspace, &words, "kernel.ptx", &compiling->build.messages);
     string_list_free(&words);
     read_result(compiling, "kernel.ptx", &compiling->compiled->ptx);
+    byproducts_free(&compiling->build.byproducts);
+    byproducts_read_messages(&compiling->build.byproducts, text_string(&compiling->build.messages));
     return made && measure(compiling, text_string(&compiling->compiled->ptx));
 }
 
@@ -85,7 +82,7 @@ static bool compile_once(Compiling *compiling)
     Workspace *workspace = &compiling->workspace;
     Text source = {0};
     Text unused = {0};
-    StringList words = command_for(compiling, "-G", "debug.ptx");
+    StringList words = command_for(compiling, true, "debug.ptx");
     if (compiling->order->is_verbatim)
         text_add(&source, compiling->order->code->original);
     else
@@ -160,14 +157,11 @@ static size_t count_errors(const char *messages)
     return count;
 }
 
-static bool compile_source(Compiling *compiling, Arch wanted)
+static bool compile_source(Compiling *compiling)
 {
     enum { ATTEMPTS = 5 };
     KernelOrder *order = compiling->order;
     CompiledKernel *compiled = compiling->compiled;
-    compiling->ptx_arch = wanted.cc > PLAIN_CC && !strstr(order->code->text.data, "__CUDA_ARCH__")
-                              ? (Arch){PLAIN_CC, true, '\0'}
-                              : wanted;
     for (int attempt = 0;
          attempt < ATTEMPTS && !compiling->workspace.cancelled && !compiling->problem->message[0];
          attempt++) {
@@ -178,15 +172,9 @@ static bool compile_source(Compiling *compiling, Arch wanted)
         if (!order->recipe.left_out &&
             (!order->recipe.is_wide || errors < count_errors(text_string(&order->messages))))
             keep_messages(compiling);
-        if (compiling->ptx_arch.cc != wanted.cc &&
-            (strstr(text_string(&compiling->build.messages), "identifier \"__") ||
-             strstr(text_string(&compiling->build.messages), ".target") ||
-             strstr(text_string(&compiling->build.messages), "overloaded")))
-            compiling->ptx_arch = wanted;
-        else if (order->is_verbatim ||
-                 !device_code_revise(order->code, &order->recipe,
-                                     text_string(&compiling->build.messages), compiled->source_path,
-                                     &compiling->undefined))
+        if (order->is_verbatim || !device_code_revise(order->code, &order->recipe,
+                                                      text_string(&compiling->build.messages),
+                                                      compiled->source_path, &compiling->undefined))
             break;
     }
     if (!compiling->problem->message[0])
@@ -240,6 +228,19 @@ static bool choose_kernel(Compiling *compiling, const PtxModule *module)
     return false;
 }
 
+static void keep_byproducts(Compiling *compiling)
+{
+    const KernelOrder *order = compiling->order;
+    const Text *ptx = &compiling->debug_ptx;
+    Byproducts *kept = &compiling->compiled->byproducts;
+    *kept = compiling->build.byproducts;
+    compiling->build.byproducts = (Byproducts){.warnings = NULL};
+    byproducts_add_ptx(kept, text_string(ptx), ptx->length, ptx->length && !order->code->is_ptx);
+    /* The host's code, which does not run, then decides how much stack there is. */
+    while (kept->frame_count && strstr(order->code->original, "cudaLimitStackSize"))
+        free(kept->frames[--kept->frame_count].symbol);
+}
+
 static bool describe(Compiling *compiling)
 {
     CompiledKernel *compiled = compiling->compiled;
@@ -263,6 +264,7 @@ static bool describe(Compiling *compiling)
                                 ? "line %d defines the kernel again; the first version was taken"
                                 : "what starts on line %d does not compile, and was left out",
                             items->items[i].line);
+    keep_byproducts(compiling);
     compiled->knows_registers = compiling->build.knows_registers;
     compiled->arches = compiling->flags.arches;
     compiled->headers = compiling->toolkit.headers ? compiling->toolkit.headers : "";
@@ -287,10 +289,10 @@ static CompileStatus compile(Compiling *compiling)
         util_duplicate(workspace_path(&compiling->workspace, SOURCE_FILE).s, SIZE_MAX);
     compiling->build = (Build){&compiling->workspace, &compiling->toolkit, &compiling->flags,
                                &no_files, .cc = order->cc};
-    const Arch wanted = build_choose_arch(&compiling->build, &compiling->machine_arch);
+    compiling->ptx_arch = build_choose_arch(&compiling->build, &compiling->machine_arch);
     if (order->code->is_ptx)
         take_ptx(compiling, has_toolkit);
-    return (order->code->is_ptx || compile_source(compiling, wanted)) && describe(compiling)
+    return (order->code->is_ptx || compile_source(compiling)) && describe(compiling)
                ? COMPILE_DONE
                : COMPILE_REFUSED;
 }
@@ -314,6 +316,7 @@ CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem
     workspace_close(&compiling.workspace);
     nvcc_flags_free(&compiling.flags);
     text_free(&compiling.build.messages);
+    byproducts_free(&compiling.build.byproducts);
     text_free(&compiling.debug_ptx);
     string_list_free(&compiling.undefined);
     recipe_free(&order->recipe);
@@ -328,5 +331,6 @@ void compiled_kernel_free(CompiledKernel *compiled)
     kernel_list_free(&compiled->kernels);
     signature_free(&compiled->signature);
     string_list_free(&compiled->notes);
+    byproducts_free(&compiled->byproducts);
     *compiled = (CompiledKernel){.kernel = NULL};
 }

@@ -31,6 +31,16 @@ test_just_the_marked_lines_are_reported() {
     done
 }
 
+test_faults_of_local_variables_and_values() {
+    needs_nvcc
+    simulate --json "$PROGRAMS/values.cu"
+    diff <(grep -noP '// \K[a-z-]+$' "$PROGRAMS/values.cu") <(findings) || fail "other lines are reported"
+    json_is '[.simulation.ignored, (.simulation.warnings | length)]' '[1,4]'
+    simulate "$PROGRAMS/values.cu"
+    has 'use sum before it is set' 'use sign before it is set' 'writes first[4]; first has 4 floats' 'reads lane 20' \
+        'the host filled only 2' 'nvcc warns at' 'first give inf here in spread' 'only in a build with -G' '1 finding ignored'
+}
+
 test_findings_name_the_buffer_the_thread_and_the_cause() {
     needs_nvcc
     simulate "$PROGRAMS/faults.cu"

@@ -13,6 +13,7 @@ typedef struct {
     size_t finding_count;
     size_t
         counts[SEVERITY_COUNT]; /* of the findings without their repeats, and of unsound launches */
+    size_t ignored;             /* findings that comments accept */
     uint32_t first_unsound;     /* launch, from 1; or 0 */
 
     bool is_complete;

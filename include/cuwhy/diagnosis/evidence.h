@@ -3,6 +3,7 @@
 #define CUWHY_DIAGNOSIS_EVIDENCE_H
 
 #include "cuwhy/base/text.h"
+#include "cuwhy/model/ignore.h"
 #include "cuwhy/model/kernel_list.h"
 #include "cuwhy/protocol/recording.h"
 
@@ -20,10 +21,18 @@ typedef struct {
 } SourceFile;
 
 typedef struct {
+    SourcePlace place;
+    const char *message; /* interned */
+} Warning;
+
+typedef struct {
     /* Its counts and kinds are within their ranges, and its variables' names are demangled. */
     Recording *recording;
     KernelList kernels;
     bool knows_registers;
+    bool lacks_debug_code; /* the build with -G failed */
+    Warning *warnings;     /* of the compiler, about the user's files */
+    size_t warning_count;
     UserStack *stacks; /* by StackId */
     SourceFile *files;
     size_t file_count;
@@ -58,6 +67,8 @@ void evidence_free(Evidence *evidence);
 
 /* Where the line starts in its file's text. It is empty if there is no such line. */
 const char *source_line_start(SourceLine line);
+/* Whether a comment on the line, or on the one above, accepts findings of this rule. */
+bool source_line_accepts(SourceLine line, RuleId rule);
 /* "blur.cu:4", interned. */
 const char *source_line_name(SourceLine line);
 

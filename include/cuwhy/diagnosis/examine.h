@@ -4,7 +4,7 @@
 
 #include "cuwhy/sim/exec/run.h"
 
-/* Leaves one fault for each mistake, with its cause. It is a device's `examine`. */
+/* Leaves one fault for each mistake, with its cause. */
 void examine_run(Run *run);
 
 #endif

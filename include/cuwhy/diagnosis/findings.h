@@ -4,7 +4,7 @@
 
 #include "cuwhy/diagnosis/wording.h"
 
-/* The caller frees the array. */
-RunFinding *findings_of(const Evidence *evidence, size_t *count);
+/* The caller frees the array. Those that a comment accepts are only counted, in `ignored`. */
+RunFinding *findings_of(const Evidence *evidence, size_t *count, size_t *ignored);
 
 #endif

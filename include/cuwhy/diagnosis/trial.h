@@ -7,7 +7,7 @@
 
 typedef struct {
     bool finished;
-    Fault faults[RUN_FAULT_LIMIT]; /* its hazards */
+    Fault faults[RUN_FAULT_LIMIT]; /* without the advice on traffic and gaps */
     int fault_count;
     uint64_t smem_needed; /* if that was too little */
     ByteCounts watched;
@@ -16,8 +16,11 @@ typedef struct {
 /* Changes the made-up inputs that are no buffers. */
 typedef void VaryInputs(const Run *run, ContentsKind contents);
 
-/* Both run in a copy of this process, so they change nothing. `watched` may be NULL. */
+/* These run in a copy of this process, so they change nothing. `watched` may be NULL. */
 Trial trial_run(Run *run, const Suggestion *suggestion, const Region *watched);
 Trial trial_with_contents(Run *run, ContentsKind contents, VaryInputs *vary);
+/* `examine` sees a run that has faults, and may be NULL. */
+Trial trial_with_checks(Run *run, const RunRequest *request, ObserverTable *checks,
+                        void (*examine)(Run *run));
 
 #endif

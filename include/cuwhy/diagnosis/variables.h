@@ -22,6 +22,8 @@ typedef struct {
  * one. */
 ArrayDeclaration variables_array(SourceLine use, const char *name);
 
+/* The only variable on this line that was declared with no value. */
+const char *variables_unset(SourceLine use);
 /* As variables_allocated(), for a stream. */
 const char *variables_stream(const Evidence *evidence, StackId stack, SourceLine *where);
 

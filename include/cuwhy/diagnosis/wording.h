@@ -14,6 +14,7 @@ typedef struct {
     Severity severity; /* the rule's, or only advice if it rests on made-up contents */
     const char *message;
     const char *remarks[REMARK_COUNT];
+    const char *warning; /* of the compiler's that it rests on, or NULL */
     SourceLine line, other_line;
     uint32_t launch; /* from 1, or 0 */
     uint64_t count;
@@ -46,6 +47,10 @@ const char *wording_thread(const Wording *wording, const ThreadFacts *thread);
 const char *wording_verb(const ThreadFacts *thread);
 /* "33 × 33", without the axes at the end that are 1. */
 Label wording_shape(const uint32_t axes[3]);
+/* Says which thread made the first access, and to what. */
+void wording_first_access(const Wording *wording);
+/* Gives the compiler's warning as the cause. */
+void wording_warning(const Wording *wording);
 /* Says that a GPU ends the kernel with this error. */
 void wording_fatal(const Wording *wording, int error);
 
@@ -54,12 +59,15 @@ typedef void Describe(const Wording *wording);
 
 /* memory_faults.c */
 Describe describe_outside, describe_far_address, describe_index_overflow, describe_dynamic_shared,
-    describe_bad_pointer, describe_bad_call, describe_misaligned, describe_unwritten_use,
-    describe_traffic;
+    describe_bad_pointer, describe_bad_call, describe_misaligned, describe_read_only,
+    describe_bad_subscript, describe_traffic;
+
+/* value_faults.c */
+Describe describe_unwritten_use, describe_bad_format, describe_not_a_number;
 
 /* thread_faults.c */
 Describe describe_abort, describe_race, describe_different_barriers, describe_absent_threads,
-    describe_outside_mask, describe_endless_loop;
+    describe_outside_mask, describe_stack_overflow, describe_endless_loop;
 
 /* sync_faults.c */
 Describe describe_missing_sync, describe_unfinished_copy, describe_lost_output;

@@ -79,6 +79,10 @@ typedef enum {
     FAULT_BAD_FREE,    /* figures[0] says whether it was freed before */
     FAULT_BAD_CALL,    /* through a pointer */
     FAULT_MISALIGNED,
+    FAULT_READ_ONLY, /* a write to constant memory */
+    FAULT_BAD_SUBSCRIPT,
+    FAULT_BAD_FORMAT,
+    FAULT_STACK_OVERFLOW, /* `figures` has the limit and the depth, and `bytes` what a call takes */
     FAULT_ASSERT,
     FAULT_TRAP,
     FAULT_UNWRITTEN_USE,
@@ -99,6 +103,8 @@ typedef enum {
     FAULT_PARTLY_WRITTEN,
     FAULT_UNCOALESCED,
     FAULT_BANK_CONFLICT,
+    FAULT_NOT_A_NUMBER, /* figures[0] says whether it was a NaN, and figures[1] whether a constant
+                         */
     FAULT_KIND_COUNT
 } FaultKind;
 
@@ -117,7 +123,10 @@ typedef enum {
     CAUSE_NO_BLOCK_INDEX, /* the axis on which the kernel never uses blockIdx */
     CAUSE_NEVER_WRITTEN,  /* no byte of the buffer */
     CAUSE_SHORT_COPY,     /* the bytes that were copied in */
-    CAUSE_UPDATE,         /* a race of reading, changing and writing back */
+    CAUSE_UNSET_VARIABLE,
+    CAUSE_ABSENT_LANE, /* the lane */
+    CAUSE_WARNING,     /* of the compiler's, about a line that ran; `text` is its message */
+    CAUSE_UPDATE,      /* a race of reading, changing and writing back */
     CAUSE_NO_FENCE,
     CAUSE_NO_READERS_FENCE,
     CAUSE_BLOCK_SCOPE,
@@ -194,6 +203,8 @@ typedef struct {
     uint64_t count;   /* threads; bytes for a copy; requests for advice on traffic */
     uint64_t writers; /* those of the threads that do more than read */
     uint32_t count_is_partial;
+    uint32_t is_withdrawn;    /* since later work has shown it to be harmless */
+    uint32_t is_from_debug;   /* only the build with -G shows it */
     NameId rests_on_contents; /* the made-up values that it needs, as in "repeats in a" */
     int64_t figures[2];
     Suggestion suggestion;

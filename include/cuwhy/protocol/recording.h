@@ -26,6 +26,9 @@ enum {
     RECORDING_NAME_BYTES = 64 << 20,
     RECORDING_LIMITS = 48,
     RECORDING_ARCHES = 32,
+    RECORDING_MARKS = 4096,
+    RECORDING_FRAMES = 4096,
+    RECORDING_DEBUG_BYTES = 256 << 20,
     STACK_DEPTH = 63,
     TYPED_PARAMETERS = 32,
     LAUNCH_BUFFERS = 12,
@@ -57,6 +60,20 @@ typedef struct {
     uint32_t has_resources, regs, static_smem, stack;
     uint8_t element_bytes[TYPED_PARAMETERS]; /* of what each parameter points to, or 0 */
 } RecordedKernel;
+
+/* Some lines of a source file that are a fault if they run, as the compiler has warned; or with
+ * FAULT_KIND_COUNT, lines whose faults a comment may accept. */
+typedef struct {
+    NameId path, text;
+    uint32_t first_line, last_line;
+    uint32_t kind; /* a FaultKind */
+} RecordedMark;
+
+/* What a call of a function takes of a thread's stack. */
+typedef struct {
+    NameId symbol;
+    uint32_t bytes;
+} RecordedFrame;
 
 /* Two launches are the same if these bytes are, so it has no padding. */
 typedef struct {
@@ -119,6 +136,14 @@ typedef enum {
     HALT_KIND_COUNT
 } HaltKind;
 
+/* Why accesses of the host's may have gone unseen. */
+typedef enum {
+    UNSEEN_SMALL_BUFFER,  /* registered memory that has no page to itself */
+    UNSEEN_BUSY_PAGE,     /* one that the host has used too often beside pending work */
+    UNSEEN_HOST_FUNCTION, /* that nothing had waited for when the program tidied up */
+    UNSEEN_COUNT
+} Unseen;
+
 /* Why the program did not run to its end, and where it was. */
 typedef struct {
     uint32_t kind;
@@ -131,7 +156,8 @@ typedef struct {
     /* From cuwhy. */
     RecordedTarget target;
     NameId toolkit; /* the folder of its headers */
-    uint32_t kernel_count;
+    uint32_t kernel_count, mark_count, frame_count;
+    uint32_t debug_bytes;
     uint32_t wants_contents; /* of the launches' buffers, for commands that may follow */
     _Atomic uint32_t stop;
 
@@ -141,6 +167,7 @@ typedef struct {
     _Atomic double blocks_started_at; /* by util_now() */
 
     Halt halt;
+    StackId unseen[UNSEEN_COUNT]; /* the call that each concerns, or 0 */
     _Atomic uint64_t launches_made, unlisted_launches, kernel_nanoseconds;
     _Atomic uint32_t has_started, used_timers, asked_about_gpu;
     _Atomic uint32_t host_functions; /* that are running */
@@ -150,10 +177,13 @@ typedef struct {
     _Atomic uint32_t launch_count, fault_count, stack_count, names_used;
 
     RecordedKernel kernels[RECORDING_KERNELS];
+    RecordedMark marks[RECORDING_MARKS];
+    RecordedFrame frames[RECORDING_FRAMES];
     RecordedLaunch launches[RECORDING_LAUNCHES];
     Fault faults[RECORDING_FAULTS];
     RecordedStack stacks[RECORDING_STACKS];
     char names[RECORDING_NAME_BYTES];
+    char debug_code[RECORDING_DEBUG_BYTES]; /* the PTX of each file with -G; each ends with a 0 */
     SavedBuffer saved_buffers[SAVED_BUFFERS];
     _Alignas(64) uint8_t saved_contents[SAVED_CONTENTS_BYTES];
 } Recording;
@@ -169,6 +199,9 @@ void recording_add_fault(Recording *recording, const Fault *fault);
 void recording_add_call_fault(Recording *recording, Fault fault, const char *call, StackId stack);
 /* Brings its counts and kinds into their ranges, since a wild pointer may have written anywhere. */
 void recording_repair(Recording *recording);
+/* The first mark from `from` on that covers a line, or NULL. */
+const RecordedMark *recording_mark(const Recording *recording, SourcePlace place,
+                                   const RecordedMark *from);
 /* Whether this source file belongs to the toolkit or the system, and so not to the user. */
 bool recording_is_library(const Recording *recording, const char *path);
 

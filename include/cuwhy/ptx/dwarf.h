@@ -1,10 +1,13 @@
-/* The debugging entries in PTX that was compiled with -G, as far as they describe types. */
+/* The debugging entries in PTX that was compiled with -G, as far as they describe types and local
+ * memory. */
 #ifndef CUWHY_PTX_DWARF_H
 #define CUWHY_PTX_DWARF_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define LOCAL_DEPOT "__local_depot"
 
 /* The numbers are those of the DWARF standard. */
 enum {
@@ -35,6 +38,7 @@ typedef struct {
     unsigned tag, depth;
     const char *name, *symbol;
     uint64_t type, origin, bytes, encoding, offset, count, bits;
+    uint64_t depot; /* for a variable at `offset` in __local_depotN, N + 1 */
 } DwarfEntry;
 
 typedef struct {

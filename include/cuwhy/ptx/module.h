@@ -30,6 +30,9 @@ typedef struct {
     PtxType type;
     uint64_t size, align;
     bool is_extern, is_visible, is_managed;
+    /* Of a local variable that has its name in the source: the type of its numbers, or NULL. */
+    const char *element_type;
+    uint32_t element_bytes;
     Text initial; /* its first bytes; the rest are 0 */
     PtxRelocation *relocations;
     size_t relocation_count;
@@ -91,7 +94,8 @@ typedef struct {
 
 /* It owns all its names, and equal names are the same pointer. */
 typedef struct {
-    int target; /* the 75 of sm_75 */
+    int target;    /* the 75 of sm_75 */
+    bool is_debug; /* it was compiled with -G */
     PtxVariable *variables;
     size_t variable_count;
     PtxFunction *functions;

@@ -6,5 +6,7 @@
 
 /* The module is to be freed whether or not this succeeds. */
 bool ptx_parse(PtxModule *module, const char *text, Problem *problem);
+/* Appends what stands between the quotes of a string in PTX. */
+void ptx_unquote(const char *start, const char *end, Text *text);
 
 #endif

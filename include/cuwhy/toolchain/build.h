@@ -3,6 +3,7 @@
 #define CUWHY_TOOLCHAIN_BUILD_H
 
 #include "cuwhy/read/logs/compiler.h"
+#include "cuwhy/toolchain/byproducts.h"
 #include "cuwhy/toolchain/nvcc_flags.h"
 #include "cuwhy/toolchain/toolkit.h"
 
@@ -10,9 +11,8 @@
 #define BUILT_PROGRAM "program"
 #define BUILT_MACHINE_CODE "module.cubin"
 
-/* The oldest GPU that every toolkit knows; and the newest for which NVIDIA's headers keep to
- * instructions that the simulator has. Only from that one on are a kernel's copies asynchronous. */
-enum { OLDEST_CC = 75, PLAIN_CC = 80 };
+/* The oldest GPU that every toolkit knows. */
+enum { OLDEST_CC = 75 };
 
 typedef struct {
     Workspace *workspace;
@@ -24,6 +24,7 @@ typedef struct {
     /* The results, which the caller frees. */
     Text messages; /* the compiler's, if it failed */
     KernelList kernels;
+    Byproducts byproducts;
     bool knows_registers;
 } Build;
 
@@ -41,6 +42,8 @@ bool build_lacks_rdc(const Build *build);
 
 /* Starts the words for nvcc, with the user's flags. */
 void build_start_command(const Build *build, StringList *words);
+/* Starts the words that compile a file to PTX in the workspace; the file is still to be added. */
+StringList build_ptx_command(const Build *build, Arch arch, bool is_debug, const char *result);
 /* Returns the architecture of the PTX that the target would get, and sets that of its machine code.
  */
 Arch build_choose_arch(Build *build, Arch *machine);

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t max_threads;
     bool knows_registers;
     StringList notes;
+    Byproducts byproducts;
 } CompiledKernel;
 
 typedef struct {

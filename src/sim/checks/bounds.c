@@ -52,6 +52,8 @@ static FaultKind kind_of(const SimEvent *event, uint64_t address)
     const int64_t offset = (int64_t)(address - region->address);
     if (region->is_freed)
         return FAULT_FREED_POINTER;
+    if (region->facts.kind == BUFFER_CONSTANT && event->instruction->access.kind != ACCESS_LOAD)
+        return FAULT_READ_ONLY;
     if (offset < 0)
         return has_wrapped(event, offset, bytes) ? FAULT_INDEX_OVERFLOW : FAULT_BEFORE_START;
     if (address % bytes && (uint64_t)offset < region->facts.size)
@@ -65,6 +67,8 @@ static void report(const SimEvent *event, FaultKind kind)
     const unsigned first = FIRST_LANE(event->lanes);
     Fault fault = fault_of(event, kind);
     fault.offset = fault.farthest = (int64_t)(event->offsets[first] - start);
+    if (kind == FAULT_MISALIGNED)
+        fault.figures[0] = (int64_t)(start % WIDEST_ACCESS);
     if (event->lanes & LANE_BIT(first) << 1)
         fault.stride = event->offsets[first + 1] - event->offsets[first];
     FOR_EACH_LANE (event->lanes) {

@@ -1,6 +1,9 @@
 /* Decides whether two accesses to one place are a race or an idiom, and reports the races. */
 #include "cuwhy/sim/checks/conflict.h"
 
+#include "cuwhy/sim/checks/footprint.h"
+#include "cuwhy/sim/memory/written.h"
+
 static bool is_polled(const SimEvent *event, const Cell *cell)
 {
     for (size_t i = 0; i < COUNT_OF(cell->reads); i++)
@@ -63,6 +66,21 @@ static bool stores_same_value(const SimEvent *event, const Cell *cell)
         }
     }
     return memcmp(own + within, other + within, cell->bytes) == 0;
+}
+
+/* In shared memory, a tile that is loaded again with equal data is only the luck of a test. */
+static bool may_change_nothing(const Region *region, const MemoryAccess *store)
+{
+    return store->kind == ACCESS_STORE && !store->is_async && !access_is_signal(store, region) &&
+           (store->keeps_value || (region_is_global(region) && !store->is_update));
+}
+
+bool conflict_changes_nothing(const SimEvent *event, const Cell *cell)
+{
+    return may_change_nothing(event->region, &event->instruction->access) &&
+           written_word(event->region, cell->offset / WORD_BYTES) >> cell->offset % WORD_BYTES &
+               1 &&
+           stores_same_value(event, cell);
 }
 
 static void report(const SimEvent *event, unsigned lane, Record record, Cause cause)
@@ -139,6 +157,10 @@ bool conflict_judge(const SimEvent *event, const Cell *cell, Record record)
         return false;
     if (event->run->request.in_lockstep && same_block && !(record & RECORD_PENDING) &&
         record_thread(record) / LANE_COUNT == event->warp->index && !(both_store && own == other))
+        return false;
+    if (own->kind == ACCESS_LOAD && region_is_global(event->region) &&
+        may_change_nothing(event->region, other) &&
+        footprint_is_unchanged(event->region, cell->offset, (unsigned)cell->bytes))
         return false;
     if (!ordering_is_exact(event))
         return false;

@@ -145,6 +145,15 @@ ChunkState footprint_before(const Region *region, uint64_t chunk)
     return own && own->backed_up == STEP_DONE ? own->backup : present_state(region, chunk);
 }
 
+bool footprint_is_unchanged(const Region *region, uint64_t offset, unsigned bytes)
+{
+    const ChunkState before = footprint_before(region, offset / CHUNK_BYTES);
+    const uint64_t within = offset % CHUNK_BYTES;
+    return before.data &&
+           (!before.stored || before.stored[within / WORD_BYTES] >> within % WORD_BYTES & 1) &&
+           memcmp(before.data + within, region->data + offset, bytes) == 0;
+}
+
 bool footprint_has_changed(const Region *region)
 {
     for (const Chunk *chunk = region->footprint->latest; chunk; chunk = chunk->earlier)

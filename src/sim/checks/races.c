@@ -17,6 +17,8 @@ typedef struct {
     SimEvent event;
     uint64_t offsets[LANE_COUNT];
     uint32_t groups[LANE_COUNT];
+    uint32_t barriers[LANE_COUNT]; /* in shared memory that they end with, or 0 */
+    uint64_t attached_at[LANE_COUNT];
 } PendingCopy;
 
 typedef struct {
@@ -93,10 +95,10 @@ void races_on_copy_commit(SimEvent *event)
         copies->committed[lane]++;
 }
 
-static void finish_copy(PendingCopy *copy, LaneMask lanes)
+static void finish_copy(PendingCopy *copy, LaneMask lanes, uint64_t time)
 {
     copy->event.offsets = copy->offsets;
-    shadow_finish_copy(&copy->event, lanes);
+    shadow_finish_copy(&copy->event, lanes, time);
     copy->event.lanes &= ~lanes;
     if (region_is_shared(copy->event.region) && !copy->event.lanes)
         shared_cells_of(copy->event.region)->copies_pending--;
@@ -113,11 +115,43 @@ void races_on_copy_wait(SimEvent *event)
             if (copies->committed[lane] - copy->groups[lane] > event->instruction->mode)
                 done |= LANE_BIT(lane);
         if (done)
-            finish_copy(copy, done);
+            finish_copy(copy, done, order_of_worker(event->worker)->now);
         if (copy->event.lanes)
             copies->items[kept++] = *copy;
     }
     copies->count = kept;
+}
+
+void races_on_copy_attach(SimEvent *event)
+{
+    const PendingCopies *copies = copies_of(event->warp);
+    for (size_t i = 0; i < copies->count; i++) {
+        PendingCopy *copy = &copies->items[i];
+        FOR_EACH_LANE (copy->event.lanes & event->lanes) {
+            if (copy->barriers[lane])
+                continue;
+            copy->barriers[lane] = (uint32_t)(event->offsets[lane] + event->instruction->offset);
+            copy->attached_at[lane] = order_of_worker(event->worker)->now;
+        }
+    }
+}
+
+/* The copies count as made just before the arrival that orders them. */
+void races_on_phase_seen(SimEvent *event)
+{
+    PendingCopies *all = event->block->checks[CHECK_RACES];
+    for (PendingCopies *copies = all; all && copies < all + event->run->warp_count; copies++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < copies->count; i++) {
+            PendingCopy *copy = &copies->items[i];
+            FOR_EACH_LANE (copy->event.lanes)
+                if (copy->barriers[lane] == (uint32_t)event->offsets[0])
+                    finish_copy(copy, LANE_BIT(lane), copy->attached_at[lane]);
+            if (copy->event.lanes)
+                copies->items[kept++] = *copy;
+        }
+        copies->count = kept;
+    }
 }
 
 void races_on_worker_start(SimEvent *event)
@@ -145,7 +179,8 @@ void races_on_block_end(SimEvent *event)
     PendingCopies *copies = event->block->checks[CHECK_RACES];
     for (unsigned warp = 0; copies && warp < event->run->warp_count; warp++) {
         for (size_t i = 0; i < copies[warp].count; i++)
-            finish_copy(&copies[warp].items[i], copies[warp].items[i].event.lanes);
+            finish_copy(&copies[warp].items[i], copies[warp].items[i].event.lanes,
+                        order_of_worker(event->worker)->now);
         copies[warp].count = 0;
     }
     if (!event->run->is_parallel)

@@ -194,7 +194,7 @@ static void check_cell(View *view, size_t cell, Cell *where)
         agrees |= judge_rows(view, ROW_SIGNALS, ROW_COUNT, cell, where);
     if (learns)
         observe(view, cell, where);
-    if (kind == ACCESS_LOAD) {
+    if (kind == ACCESS_LOAD || (!agrees && conflict_changes_nothing(view->event, where))) {
         add_to_pair(view, ROW_READS, cell, where->lane);
         return;
     }
@@ -247,7 +247,7 @@ static inline void check_part(View *view, const AccessRange *range, uint64_t off
 {
     const unsigned bits = (unsigned)__builtin_ctz(view->access->bytes);
     const unsigned cell_bits = view->cells->cell_bits;
-    if (cell_bits == bits && !view->is_signal && bytes >> bits > 2 &&
+    if (cell_bits == bits && !view->is_signal && !view->access->keeps_value && bytes >> bits > 2 &&
         check_together(view, within >> bits,
                        range->lane + (unsigned)((offset - range->offset) >> bits), bytes >> bits))
         return;
@@ -342,8 +342,8 @@ static void check_shared(View *view)
     const SimEvent *event = view->event;
     const unsigned bits = (unsigned)__builtin_ctz(view->access->bytes);
     enter_shared(view);
-    const bool is_plain =
-        view->cells->cell_bits == bits && !view->is_signal && !view->rows[ROW_SIGNALS];
+    const bool is_plain = view->cells->cell_bits == bits && !view->is_signal &&
+                          !view->access->keeps_value && !view->rows[ROW_SIGNALS];
     if (is_plain && event->is_contiguous &&
         check_together(view, event->offsets[0] >> bits, 0, LANE_COUNT))
         return;
@@ -376,9 +376,10 @@ void shadow_access(const SimEvent *event)
     }
 }
 
-void shadow_finish_copy(const SimEvent *event, LaneMask lanes)
+void shadow_finish_copy(const SimEvent *event, LaneMask lanes, uint64_t time)
 {
     View view = view_of(event);
+    view.record = (view.record & ~RECORD_TIME) | (Record)time << RECORD_TIME_SHIFT;
     const int first = view.access->kind == ACCESS_LOAD ? ROW_READS : ROW_WRITE;
     const int end = view.access->kind == ACCESS_LOAD ? ROW_SIGNALS : ROW_READS;
     if (!view.is_global)

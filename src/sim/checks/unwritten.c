@@ -1,10 +1,12 @@
 /*
- * Finds uses of memory that nothing wrote. To load such memory, or to copy it, is harmless and
- * common. So the value is only marked as undefined, and is reported, at the line of the load, when
- * it decides a branch or an address, or when something computed from it is stored in global memory.
+ * Finds uses of values that nothing set: unwritten memory, unset variables, and what a shuffle gets
+ * from an absent lane. To load unwritten memory, or to copy it, is harmless and common. So the
+ * value is only marked as undefined. It is reported, at the line that gave it, when it decides a
+ * branch or an address, is printed, or reaches a result.
  */
 #include "cuwhy/sim/checks/checks.h"
 
+#include "cuwhy/sim/checks/footprint.h"
 #include "cuwhy/sim/memory/written.h"
 
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 /* The latest time at which a site loaded something undefined. */
 typedef struct UnwrittenLoad {
     Fault fault, cause;
-    bool is_inherited; /* then the fault is of the load that first fetched the value */
+    bool is_inherited; /* then the fault is complete, and may be of an earlier load */
     uint64_t block;
     unsigned warp;
     LaneMask lanes;
@@ -25,11 +27,47 @@ static inline uint64_t written_bits(const Region *region, uint64_t offset, unsig
     return written_word(region, offset / WORD_BYTES) >> offset % WORD_BYTES & bits_below(bytes);
 }
 
-static void remember(const SimEvent *event, LaneMask lanes, unsigned element)
+static UnwrittenLoad *load_of(const SimEvent *event)
 {
     void **own = &event->site->checks[CHECK_UNWRITTEN];
+    return *own = *own ? *own : arena_take(&event->worker->arena, sizeof(UnwrittenLoad));
+}
+
+/* For a value that comes from no memory. */
+static Fault *remember_value(SimEvent *event, FaultKind kind, Cause cause)
+{
+    UnwrittenLoad *load = load_of(event);
+    load->is_inherited = true;
+    load->fault = fault_of(event, kind);
+    load->fault.cause = cause;
+    event->undefined[0] = event->lanes;
+    return &load->fault;
+}
+
+void unwritten_on_unset_value(SimEvent *event)
+{
+    remember_value(event, FAULT_UNWRITTEN_USE, CAUSE_UNSET_VARIABLE);
+}
+
+void unwritten_on_absent_lane(SimEvent *event)
+{
+    /* A library's own kernels know what the hardware gives. */
+    if (frame_place(event->warp->frame, event->instruction).line)
+        remember_value(event, FAULT_UNWRITTEN_USE, CAUSE_ABSENT_LANE)->figures[0] =
+            (int64_t)event->offsets[0];
+}
+
+/* What a stray load gives is followed too, to tell its consequences from other mistakes. */
+void unwritten_on_stray(SimEvent *event)
+{
+    if (event->run->fault_count && event->instruction->result_count)
+        remember_value(event, FAULT_PAST_END, CAUSE_UNKNOWN);
+}
+
+static void remember(const SimEvent *event, LaneMask lanes, unsigned element)
+{
     const Region *region = event->region;
-    UnwrittenLoad *load = *own = *own ? *own : arena_take(&event->worker->arena, sizeof *load);
+    UnwrittenLoad *load = load_of(event);
     SimEvent part = *event;
     part.lanes = lanes;
     /* To find the cause takes a look at the whole region, so that is done once. */
@@ -62,11 +100,15 @@ static void check_load(SimEvent *event)
     const unsigned bytes = instruction->access.element_bytes;
     /* Libraries carry undefined values about in their own shared and local memory on purpose. */
     if (instruction->in_library && !region_is_global(event->region) &&
-        instruction->access.kind == ACCESS_LOAD)
+        instruction->access.kind == ACCESS_LOAD && instruction->access.space != PTX_PARAM)
         return;
-    /* A word that is partly written may be a struct with its padding, unless it is a float. */
-    const uint64_t needed =
-        instruction->type == PTX_F32 || instruction->type == PTX_F64 ? bits_below(bytes) : 0;
+    /* A word that is partly written may be a struct with its padding, unless it is a number. */
+    const uint64_t needed = instruction->type == PTX_F32 || instruction->type == PTX_F64 ||
+                                    instruction->access.is_number ||
+                                    (instruction->access.kind == ACCESS_ATOMIC &&
+                                     instruction->access.atomic <= ATOMIC_MAX)
+                                ? bits_below(bytes)
+                                : 0;
     for (unsigned i = instruction->access.elements; i-- > 0;) {
         LaneMask undefined = 0;
         FOR_EACH_LANE (event->lanes) {
@@ -83,6 +125,13 @@ static void check_load(SimEvent *event)
 /* The fault of the load from which these lanes have their value. */
 static Fault origin_of(const SimEvent *event, const Site *origin, LaneMask lanes)
 {
+    if (!origin) {
+        SimEvent use = {event->run,  event->worker,      event->block,
+                        event->warp, event->instruction, .lanes = lanes};
+        Fault fault = fault_of(&use, FAULT_UNWRITTEN_USE);
+        fault.cause = CAUSE_UNSET_VARIABLE;
+        return fault;
+    }
     const UnwrittenLoad *load = origin->checks[CHECK_UNWRITTEN];
     Fault fault = load->fault;
     if (!load->is_inherited) {
@@ -97,21 +146,37 @@ static Fault origin_of(const SimEvent *event, const Site *origin, LaneMask lanes
     return fault;
 }
 
-static void report(const SimEvent *event, const Site *origin, LaneMask lanes)
+static void report(const SimEvent *event, const Fault *origin, LaneMask lanes)
 {
-    const Fault fault = origin_of(event, origin, lanes);
-    fault_report(event->warp, &fault, lanes);
+    if (origin->kind == FAULT_UNWRITTEN_USE)
+        fault_report(event->warp, origin, lanes);
 }
 
 void unwritten_on_use(SimEvent *event)
 {
+    const Fault origin = origin_of(event, event->values[0]->origin, event->lanes);
+    if (origin.kind != FAULT_UNWRITTEN_USE)
+        event->run->stray_has_decided = true;
     /* A library's own kernel works on whole tiles, and drops what it makes of their unused parts.
      */
-    const Site *origin = event->values[0]->origin;
-    const UnwrittenLoad *load = origin->checks[CHECK_UNWRITTEN];
-    if (region_kind_is_global(load->fault.buffer.kind) ||
+    if (region_kind_is_global(origin.buffer.kind) ||
         frame_place(event->warp->frame, event->instruction).line)
+        report(event, &origin, event->lanes);
+}
+
+void unwritten_on_peek(SimEvent *event)
+{
+    const Region *region = event->region;
+    const unsigned bytes = (unsigned)event->offsets[1];
+    const uint64_t offset = event->offsets[0];
+    if (bytes == 1 || offset % bytes || written_bits(region, offset, bytes) == bits_below(bytes))
+        return;
+    const Fault missing = fault_of(event, FAULT_BAD_FORMAT);
+    const Fault *origin = written_origin(region, offset);
+    if (origin)
         report(event, origin, event->lanes);
+    else
+        fault_report(event->warp, &missing, event->lanes);
 }
 
 /* Returns the lanes whose stored bytes are to count as undefined in their turn. */
@@ -119,21 +184,20 @@ static LaneMask pass_on(const SimEvent *event, const Register *value)
 {
     Region *region = event->region;
     const LaneMask lanes = value->undefined & event->lanes;
-    const bool is_followed = region->facts.kind == BUFFER_DEVICE || !region_is_global(region);
+    Fault origin = origin_of(event, value->origin, lanes);
+    /* figures[1] says that it can be no padding, which memory does not remember otherwise. */
+    origin.figures[1] |= !origin.buffer.kind || (origin.buffer.kind == BUFFER_LOCAL &&
+                                                 (value->is_computed || origin.buffer.type));
     if (region_is_global(region) &&
-        (value->is_computed || event->instruction->access.kind == ACCESS_ATOMIC)) {
-        report(event, value->origin, lanes);
+        (value->is_computed || origin.figures[1] || origin.kind != FAULT_UNWRITTEN_USE ||
+         event->instruction->access.kind == ACCESS_ATOMIC)) {
+        report(event, &origin, lanes);
         return 0;
     }
-    if (!is_followed || event->instruction->access.space == PTX_PARAM)
+    if (region_is_global(region) &&
+        (region->facts.kind > BUFFER_PINNED || !run_in_order(event->run)))
         return 0;
-    if (region_is_global(region) && !run_in_order(event->run))
-        return 0;
-    WrittenBytes *written = &region->written;
-    const bool is_first = !written->origin || written_is_whole(region) || !region_is_global(region);
-    written->origin = written->origin ? written->origin : util_resize(NULL, sizeof(Fault));
-    if (is_first)
-        *written->origin = origin_of(event, value->origin, lanes);
+    written_set_origin(region, &origin);
     return lanes;
 }
 
@@ -170,8 +234,27 @@ void unwritten_on_access(SimEvent *event)
     if (!written_is_whole(event->region) && access->kind != ACCESS_STORE &&
         !(is_atomic && access->atomic == ATOMIC_EXCH))
         check_load(event);
-    if (is_atomic && event->undefined[0])
-        report(event, event->site, event->undefined[0]);
+    if (is_atomic && event->undefined[0]) {
+        const Fault origin = origin_of(event, event->site, event->undefined[0]);
+        report(event, &origin, event->undefined[0]);
+    }
     if (access->kind != ACCESS_LOAD)
         check_store(event);
+}
+
+/* No copy will show what became of these results, so they are judged now. */
+void unwritten_on_launch_end(SimEvent *event)
+{
+    Run *run = event->run;
+    const Footprints *list = footprint_list(run);
+    for (size_t i = 0; i < list->count && run->fault_count < RUN_FAULT_LIMIT; i++) {
+        const Region *region = list->items[i]->region;
+        const ByteCounts counts = byte_runs_count(&list->items[i]->runs);
+        Fault fault;
+        if (region->written.has_copies && (region_is_hosts_too(region) || region->contents) &&
+            written_find_gap(region, (ByteRows){counts.start, counts.end - counts.start, .rows = 1},
+                             &fault) &&
+            fault.kind == FAULT_UNWRITTEN_USE)
+            run->faults[run->fault_count++] = fault;
+    }
 }

@@ -12,8 +12,11 @@ enum { COMPARE_DEPTH = 6, SEARCH_STEPS = 64, NEARBY = 200 };
 typedef struct {
     uint32_t definition; /* the last instruction that sets it, from 1 */
     uint32_t definitions, visited_for;
+    uint32_t address_of;   /* the last atomic, from 1, to whose address it was seen to lead */
+    unsigned number_bytes; /* that arithmetic uses of it */
     bool is_used, escapes; /* into anything but a comparison */
-    bool is_tested;        /* it reaches a comparison, or goes where it cannot be followed */
+    bool is_not_only_added;
+    bool is_tested; /* it reaches a comparison, or goes where it cannot be followed */
 } Value;
 
 typedef struct {
@@ -35,6 +38,14 @@ static bool is_access(const Instruction *instruction)
     return instruction->access.bytes > 0;
 }
 
+/* The only instruction that sets it, or NULL. */
+static const Instruction *source_of(const Flow *flow, Operand operand)
+{
+    return !operand.bank && flow->values[operand.index].definitions == 1
+               ? &flow->code[flow->values[operand.index].definition - 1]
+               : NULL;
+}
+
 static void find_definitions(Flow *flow, uint32_t count)
 {
     for (uint32_t at = 0; at < count; at++) {
@@ -50,6 +61,19 @@ static void find_definitions(Flow *flow, uint32_t count)
     }
 }
 
+/* A conversion to a narrower integer may be taking a struct apart. */
+static unsigned bytes_computed_with(const Instruction *instruction, unsigned input)
+{
+    const Operation *operation = &instruction->operation;
+    const unsigned bytes = ptx_type_table[operation->input_types[input]].bytes;
+    const bool narrows = util_starts(instruction->name, "cvt.") &&
+                         ptx_type_table[operation->result_type].bytes < bytes;
+    return is_access(instruction) || instruction->undefined_rule != UNDEFINED_IF_ANY || narrows ||
+                   util_starts(instruction->name, "sh")
+               ? 0
+               : bytes;
+}
+
 static bool mark_uses(Flow *flow, const Instruction *instruction)
 {
     const bool compares = util_starts(instruction->name, "setp.");
@@ -57,21 +81,30 @@ static bool mark_uses(Flow *flow, const Instruction *instruction)
     bool escapes = is_access(instruction) || instruction->is_control || instruction->parts;
     bool is_tested = compares || instruction->is_control ||
                      (is_access(instruction) && (space == PTX_PARAM || space == PTX_LOCAL));
+    const bool moves = util_starts(instruction->name, "mov.");
+    /* With -G, a shuffle is a function of its own, and what becomes of its result is not known. */
+    bool does_more = !moves && !util_starts(instruction->name, "add.") &&
+                     !(is_access(instruction) && space == PTX_PARAM);
     bool changed = false;
     for (unsigned i = 0; i < instruction->result_count; i++) {
         const Value *result = value_of(flow, instruction->results[i]);
         escapes |= !instruction->results[i].bank && result->escapes;
         is_tested |= !instruction->results[i].bank && result->is_tested;
+        does_more |= moves && !instruction->results[i].bank && result->is_not_only_added;
     }
     escapes &= !compares;
     for (unsigned i = 0; i < instruction->input_count; i++) {
         Value *value = value_of(flow, instruction->inputs[i]);
         if (instruction->inputs[i].bank)
             continue;
-        changed |= (escapes && !value->escapes) || (is_tested && !value->is_tested);
+        changed |= (escapes && !value->escapes) || (is_tested && !value->is_tested) ||
+                   (does_more && !value->is_not_only_added);
+        value->is_not_only_added |= does_more;
         value->escapes |= escapes;
         value->is_tested |= is_tested;
         value->is_used = true;
+        if (bytes_computed_with(instruction, i) > value->number_bytes)
+            value->number_bytes = bytes_computed_with(instruction, i);
     }
     return changed;
 }
@@ -104,9 +137,7 @@ static Address address_of(const Flow *flow, const Instruction *access)
 {
     Address address = {access->inputs[0], access->offset};
     for (int depth = 0; depth < COMPARE_DEPTH && !address.base.bank; depth++) {
-        const Value *value = &flow->values[address.base.index];
-        const Instruction *source =
-            value->definitions == 1 ? &flow->code[value->definition - 1] : NULL;
+        const Instruction *source = source_of(flow, address.base);
         if (!source || !util_starts(source->name, "add.s") || source->input_count != 2 ||
             source->inputs[1].bank != BANK_CONSTANT)
             break;
@@ -154,17 +185,106 @@ static void find_update(Flow *flow, Instruction *store, Operand operand)
     }
 }
 
+/* Whether the operand can be what was loaded from the place of the store, with no arithmetic. */
+static bool is_chosen_from(Flow *flow, const Instruction *store, Operand operand)
+{
+    for (uint32_t at = operand.bank ? 0 : flow->values[operand.index].definition;
+         at && flow->steps-- > 0; at = earlier_definition(flow, at, operand.index)) {
+        const Instruction *source = &flow->code[at - 1];
+        const bool chooses =
+            util_starts(source->name, "min.") || util_starts(source->name, "max.") ||
+            util_starts(source->name, "selp.") || util_starts(source->name, "mov.");
+        if (loads_from(flow, source, store))
+            return true;
+        for (unsigned i = 0; chooses && i < source->input_count; i++)
+            if (is_chosen_from(flow, store, source->inputs[i]))
+                return true;
+    }
+    return false;
+}
+
+static void mark_address(Flow *flow, Operand operand, uint32_t atomic)
+{
+    const Instruction *source = source_of(flow, operand);
+    value_of(flow, operand)->address_of = atomic;
+    for (unsigned i = 0;
+         source && !is_access(source) && flow->steps-- > 0 && i < source->input_count; i++)
+        mark_address(flow, source->inputs[i], atomic);
+}
+
+/* Whether all threads whose atomic has one address get the same value here. */
+static bool follows_address(Flow *flow, Operand operand, uint32_t atomic)
+{
+    const Instruction *source = source_of(flow, operand);
+    if (operand.bank || flow->values[operand.index].address_of == atomic)
+        return true;
+    bool follows = source && source->input_count && flow->steps-- > 0;
+    for (unsigned i = 0; follows && i < source->input_count; i++)
+        follows = follows_address(flow, source->inputs[i], atomic);
+    return follows;
+}
+
+/*
+ * A stale look only costs an atomic that changes nothing. But it must not decide another store too,
+ * unless the thread that changed the value makes that same store, as in "changed = true".
+ */
+static bool decides_more(Flow *flow, const Instruction *load, const Instruction *atomic)
+{
+    const uint32_t number = (uint32_t)(atomic - flow->code) + 1;
+    const Instruction *branch = atomic;
+    while (branch > load && !(branch->is_guarded && util_starts(branch->name, "bra")))
+        branch--;
+    flow->steps = SEARCH_STEPS;
+    mark_address(flow, atomic->inputs[0], number);
+    for (const Instruction *at = branch;
+         branch > load && at < flow->code + branch->target && !(at > atomic && at->is_control);
+         at++) {
+        const bool writes = is_access(at) && at != atomic && at->access.kind != ACCESS_LOAD &&
+                            at->access.space != PTX_PARAM && at->access.space != PTX_LOCAL;
+        const bool is_repeatable =
+            at->access.kind == ACCESS_STORE || at->access.atomic >= ATOMIC_MIN;
+        for (unsigned i = 0; writes && i < at->input_count; i++) {
+            flow->steps = SEARCH_STEPS;
+            if (!is_repeatable || !follows_address(flow, at->inputs[i], number))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The type of the floating-point number that was computed into it, if any. */
+static PtxType real_type_of(const Flow *flow, Operand operand, int depth)
+{
+    const uint32_t at = operand.bank ? 0 : flow->values[operand.index].definition;
+    const Instruction *source = at ? &flow->code[at - 1] : NULL;
+    if (source && depth > 0 && util_starts(source->name, "mov.") && source->input_count == 1)
+        return real_type_of(flow, source->inputs[0], depth - 1);
+    return source && ptx_type_table[source->operation.result_type].kind == PTX_FLOAT
+               ? source->operation.result_type
+               : PTX_NO_TYPE;
+}
+
 static void describe_write(Flow *flow, Instruction *write)
 {
+    if (write->input_count > 1)
+        write->access.real_type = ptx_type_table[write->type].kind == PTX_FLOAT
+                                      ? write->type
+                                      : real_type_of(flow, write->inputs[1], COMPARE_DEPTH);
     flow->steps = SEARCH_STEPS;
     for (unsigned i = 1; write->access.kind == ACCESS_STORE && i < write->input_count; i++)
         find_update(flow, write, write->inputs[i]);
+    flow->steps = SEARCH_STEPS;
+    write->access.keeps_value =
+        write->access.is_update && is_chosen_from(flow, write, write->inputs[1]);
     for (Instruction *load = write;
          load > flow->code && write - load < NEARBY && !write->access.is_update;) {
         if (!(--load)->access.is_only_tested || !loads_from(flow, load, write))
             continue;
         /* A look before an addition is safe only if what the addition returns is checked again. */
-        if (write->access.kind == ACCESS_ATOMIC)
+        if (write->access.kind == ACCESS_ATOMIC && !write->access.is_tested &&
+            decides_more(flow, load, write))
+            load->access.is_only_tested = false;
+        else if (write->access.kind == ACCESS_ATOMIC)
             load->access.guards_atomic |=
                 write->access.atomic >= ATOMIC_MIN || write->access.is_tested;
         else
@@ -197,6 +317,7 @@ void dataflow_describe_accesses(Function *function)
             changed |= mark_uses(&flow, &flow.code[at]);
     }
     for (Instruction *at = flow.code; at < flow.code + count; at++) {
+        at->is_only_added = at->result_count && !value_of(&flow, at->results[0])->is_not_only_added;
         if (!is_access(at) || at->access.space == PTX_PARAM || at->access.space == PTX_LOCAL)
             continue;
         at->access.is_unused = at->access.is_only_tested = true;
@@ -204,6 +325,8 @@ void dataflow_describe_accesses(Function *function)
             const Value *value = value_of(&flow, at->results[i]);
             at->access.is_unused &= at->results[i].bank || !value->is_used;
             at->access.is_tested |= !at->results[i].bank && value->is_tested;
+            at->access.is_number |=
+                !at->results[i].bank && value->number_bytes == at->access.element_bytes;
             at->access.is_only_tested &= at->results[i].bank || !value->escapes;
         }
         find_neighbours(&flow, at);

@@ -1,8 +1,11 @@
 /* The table of opcodes, and the steps that make a PTX function ready to run. */
 #include "cuwhy/sim/code/decode.h"
 
+#include "cuwhy/ptx/dwarf.h"
+#include "cuwhy/ptx/fuse.h"
 #include "cuwhy/sim/code/dataflow.h"
 #include "cuwhy/sim/code/temporaries.h"
+#include "cuwhy/sim/exec/faults.h"
 #include "cuwhy/sim/instructions.h"
 
 /* Any other opcode is looked for among the arithmetic ones. */
@@ -94,6 +97,20 @@ static uint64_t *counter_for(Function *function, size_t index)
                                 : &function->shared_bytes;
 }
 
+/* Returns its place among the function's local memory. */
+static uint64_t add_local(Function *function, const PtxVariable *variable)
+{
+    Recording *recording = function->program->modules->recording;
+    BufferFacts facts = {BUFFER_LOCAL, .element_bytes = variable->element_bytes,
+                         .size = variable->size};
+    if (!util_starts(variable->name, LOCAL_DEPOT))
+        facts.serial = facts.name = recording_add_name(recording, variable->name);
+    if (variable->element_type)
+        facts.type = recording_add_name(recording, variable->element_type);
+    APPEND(function->locals, function->local_count, facts);
+    return (uint64_t)(function->local_count - 1) << LOCAL_SPACING_BITS;
+}
+
 static void lay_out_variables(Function *function)
 {
     const PtxFunction *source = function->source;
@@ -102,16 +119,66 @@ static void lay_out_variables(Function *function)
         const PtxVariable *variable = &source->variables[i];
         uint64_t *used = counter_for(function, i);
         const uint64_t offset = (*used + variable->align - 1) / variable->align * variable->align;
-        function->slots[i] = (Slot){variable->space == PTX_SHARED ? 0 : offset, variable->size};
+        function->slots[i] = (Slot){
+            variable->space == PTX_LOCAL ? add_local(function, variable) : offset, variable->size};
         *used = offset + variable->size;
     }
+}
+
+/* ptxas adds room for aligning the local arrays, which a call does not take. */
+static uint32_t stack_bytes_of(const Function *function)
+{
+    const Recording *recording = function->program->modules->recording;
+    const PtxFunction *source = function->source;
+    uint64_t align = 1;
+    uint32_t least = 0;
+    for (size_t i = 0; i < source->variable_count; i++)
+        if (source->variables[i].space == PTX_LOCAL && source->variables[i].align > align)
+            align = source->variables[i].align;
+    for (const RecordedFrame *frame = recording->frames;
+         frame < recording->frames + recording->frame_count; frame++)
+        if (strcmp(recording_name(recording, frame->symbol), source->name) == 0 &&
+            (!least || frame->bytes < least))
+            least = frame->bytes;
+    return (uint32_t)(least / align * align);
+}
+
+static void execute_warned(Warp *warp, const Instruction *instruction, LaneMask lanes)
+{
+    const SimEvent event = warp_event(warp, instruction, lanes);
+    Fault fault = fault_of(&event, (FaultKind)instruction->warning->kind);
+    fault.cause = CAUSE_WARNING;
+    fault.text = instruction->warning->text;
+    fault.first.place.line = instruction->warning->last_line;
+    fault_report(warp, &fault, lanes);
+    instruction->execute_warned(warp, instruction, lanes);
+}
+
+/* The optimiser may run the rest of a line early, so a format is wrong only once it is used. */
+static void attach_warning(const Recording *recording, Instruction *instruction)
+{
+    const Function *callee = instruction->call.callee;
+    const RecordedMark *mark = recording_mark(recording, instruction->place, recording->marks);
+    while (mark && (mark->kind >= FAULT_KIND_COUNT ||
+                    (mark->kind == FAULT_BAD_FORMAT &&
+                     !(callee && strcmp(callee->source->name, "vprintf") == 0))))
+        mark = recording_mark(recording, instruction->place, mark + 1);
+    if (!mark)
+        return;
+    instruction->warning = mark;
+    instruction->execute_warned = instruction->execute;
+    instruction->execute = execute_warned;
 }
 
 static void decode_body(Function *function)
 {
     static const PtxInstruction last = {.name = "ret"};
-    const PtxFunction *source = function->source;
+    Program *program = function->program;
+    PtxFunction *source = &program->module.functions[function - program->functions];
+    if (!program->module.is_debug)
+        ptx_fuse(&program->module, source);
     lay_out_variables(function);
+    function->stack_bytes = program->optimised ? 0 : stack_bytes_of(function);
     function->instruction_count = (uint32_t)source->instruction_count + 1;
     function->code = util_zeroed(function->instruction_count, sizeof(Instruction));
     for (size_t i = 0; i <= source->instruction_count; i++) {
@@ -121,8 +188,11 @@ static void decode_body(Function *function)
         /* With -G, what is inlined from a library does not say where it was called. */
         if (function->code[0].place.line && !function->code[i].place.line)
             function->code[i].place = function->code[i - 1].place;
+        attach_warning(program->modules->recording, &function->code[i]);
     }
     function->definition = function->code[0].place;
+    /* The optimiser itself leaves registers unset, and so do libraries. */
+    function->starts_unset = program->optimised && function->definition.line;
     dataflow_describe_accesses(function);
     temporaries_assign(function);
 }

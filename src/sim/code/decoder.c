@@ -69,6 +69,11 @@ const PtxOperand *decoder_operand(const Decoder *decoder, unsigned position)
     return NULL;
 }
 
+void decoder_add_site(Decoder *decoder)
+{
+    decoder->instruction->access.number = decoder->function->program->modules->access_count++;
+}
+
 Operand decoder_sink(unsigned number)
 {
     return (Operand){BANK_TEMPORARY, number};
@@ -175,15 +180,19 @@ static void add_variable(Decoder *decoder, const PtxOperand *operand)
     Function *function = decoder->function;
     Modules *modules = function->program->modules;
     const PtxVariable *variable = &function->source->variables[operand->index];
-    decoder->instruction->offset += function->slots[operand->index].offset;
+    const uint64_t offset = function->slots[operand->index].offset;
+    decoder->instruction->offset += variable->space == PTX_SHARED ? 0 : offset;
     if (variable->space == PTX_SHARED) {
-        const uint64_t address = program_shared_address(modules, variable);
+        const uint64_t address =
+            program_shared_address(modules, variable, function->source->is_kernel ? offset : 0);
         decoder_require(decoder, address != 0);
         decoder_add_constant(decoder, address);
     } else if (decoder_is_argument(decoder, operand)) {
         decoder_add_constant(decoder, modules->arguments->address);
     } else {
-        decoder_require(decoder, variable->space == PTX_LOCAL || variable->space == PTX_PARAM);
+        decoder_require(decoder,
+                        (variable->space == PTX_LOCAL && function->local_count <= LOCAL_LIMIT) ||
+                            variable->space == PTX_PARAM);
         add_input(decoder, (Operand){.index = variable->space == PTX_LOCAL ? REGISTER_LOCALS
                                                                            : REGISTER_PARAMETERS});
     }

@@ -4,13 +4,26 @@
  */
 #include "cuwhy/sim/code/modules.h"
 
+#include "cuwhy/ptx/locals.h"
 #include "cuwhy/ptx/parse.h"
 
 #include <stdlib.h>
 
 enum { FUNCTION_SPACING = 16 };
 
-Program *program_load(Modules *modules, const char *ptx, Problem *problem)
+/* All programs know a file by one name, so that their lines can be compared. */
+static NameId name_of_file(const Modules *modules, const char *path)
+{
+    for (size_t i = 0; i < modules->program_count; i++) {
+        const Program *program = modules->programs[i];
+        for (size_t k = 0; k < program->module.file_count; k++)
+            if (program->files[k] && strcmp(program->module.files[k].path, path) == 0)
+                return program->files[k];
+    }
+    return recording_add_name(modules->recording, path);
+}
+
+static Program *parse(Modules *modules, const char *ptx, Problem *problem)
 {
     Program *program = util_zeroed(1, sizeof *program);
     PtxModule *module = &program->module;
@@ -29,8 +42,15 @@ Program *program_load(Modules *modules, const char *ptx, Problem *problem)
         program->functions[i] = (Function){.program = program, .source = &module->functions[i]};
     for (size_t i = 0; i < module->file_count; i++)
         if (!recording_is_library(modules->recording, module->files[i].path))
-            program->files[i] = recording_add_name(modules->recording, module->files[i].path);
-    APPEND_POINTER(modules->programs, modules->program_count, program);
+            program->files[i] = name_of_file(modules, module->files[i].path);
+    return program;
+}
+
+Program *program_load(Modules *modules, const char *ptx, Problem *problem)
+{
+    Program *program = parse(modules, ptx, problem);
+    if (program)
+        APPEND_POINTER(modules->programs, modules->program_count, program);
     return program;
 }
 
@@ -42,21 +62,30 @@ static void free_function(Function *function)
     }
     free(function->code);
     free(function->slots);
+    free(function->locals);
     free(function->constants);
+}
+
+static void free_program(Program *program)
+{
+    if (!program)
+        return;
+    ptx_free(&program->module);
+    free(program->functions);
+    free((void *)program->variables);
+    free(program->files);
+    free(program);
 }
 
 void modules_close(Modules *modules)
 {
     for (size_t i = 0; i < modules->function_count; i++)
         free_function(modules->functions[i]);
-    for (size_t i = 0; i < modules->program_count; i++) {
-        Program *program = modules->programs[i];
-        ptx_free(&program->module);
-        free(program->functions);
-        free((void *)program->variables);
-        free(program->files);
-        free(program);
-    }
+    for (size_t i = 0; i < modules->program_count; i++)
+        free_program(modules->programs[i]);
+    for (size_t i = 0; i < modules->debug_program_count; i++)
+        free_program(modules->debug_programs[i]);
+    free((void *)modules->debug_programs);
     free((void *)modules->programs);
     free((void *)modules->functions);
     free(modules->shared_arrays);
@@ -84,6 +113,38 @@ Function *program_function(Program *program, const char *name)
     return own;
 }
 
+static bool has_file(const Program *program, NameId path)
+{
+    for (size_t i = 0; i < program->module.file_count; i++)
+        if (program->files[i] == path)
+            return true;
+    return false;
+}
+
+Function *program_debug_kernel(const Function *kernel)
+{
+    static Problem unused;
+    Modules *modules = kernel->program->modules;
+    const char *ptx = modules->recording->debug_code;
+    const char *end = ptx + modules->recording->debug_bytes;
+    for (size_t i = 0; ptx < end; i++, ptx += strlen(ptx) + 1) {
+        if (i == modules->debug_program_count)
+            APPEND_POINTER(modules->debug_programs, modules->debug_program_count, NULL);
+        Program **program = &modules->debug_programs[i];
+        if (!*program && strstr(ptx, kernel->source->name) &&
+            (*program = parse(modules, ptx, &unused)) != NULL)
+            ptx_split_locals(&(*program)->module, ptx);
+        Function *found = *program ? own_function(*program, kernel->source->name) : NULL;
+        /* Two files may each have a static kernel of this name. */
+        if (found && found->source->has_body &&
+            (!kernel->definition.line || has_file(*program, kernel->definition.file))) {
+            (*program)->optimised = kernel->program;
+            return found;
+        }
+    }
+    return NULL;
+}
+
 static const PtxVariable *own_variable(const Program *program, const char *name)
 {
     const PtxVariable *found = NULL;
@@ -105,10 +166,35 @@ static void initialise(Program *program, const PtxVariable *variable, Region *re
     }
 }
 
+/* Where ptxas puts a constant array: after those before it, with only the alignment that it asks
+ * for. */
+static uint64_t constant_offset(const PtxModule *module, const PtxVariable *variable)
+{
+    uint64_t offset = 0;
+    for (const PtxVariable *at = module->variables; at <= variable; at++)
+        if (at->space == PTX_CONST)
+            offset =
+                (offset + at->align - 1) / at->align * at->align + (at < variable ? at->size : 0);
+    return offset;
+}
+
+/* The compiler numbers the constants that it makes up itself anew in each build. */
+static bool is_shared_with_optimised(const Program *program, const PtxVariable *variable)
+{
+    const PtxVariable *other =
+        program->optimised ? own_variable(program->optimised, variable->name) : NULL;
+    return other && other->size == variable->size &&
+           other->initial.length == variable->initial.length &&
+           memcmp(text_string(&other->initial), text_string(&variable->initial),
+                  other->initial.length) == 0;
+}
+
 Region *program_variable(Program *program, const char *name)
 {
     Modules *modules = program->modules;
     const PtxVariable *variable = own_variable(program, name);
+    if (variable && is_shared_with_optimised(program, variable))
+        return program_variable(program->optimised, name);
     for (size_t i = 0; variable && variable->is_extern && i < modules->program_count; i++) {
         const PtxVariable *other = own_variable(modules->programs[i], name);
         if (other && other->is_visible && !other->is_extern) {
@@ -126,6 +212,8 @@ Region *program_variable(Program *program, const char *name)
                                                            : BUFFER_VARIABLE;
     *region = memory_allocate(modules->memory, kind, variable->size);
     if (*region) {
+        if (kind == BUFFER_CONSTANT)
+            (*region)->address += constant_offset(&program->module, variable) % WIDEST_ACCESS;
         (*region)->facts.name = recording_add_name(modules->recording, name);
         initialise(program, variable, *region);
     }
@@ -139,7 +227,7 @@ void program_adopt_variable(Program *program, const char *name, Region *region)
         program->variables[variable - program->module.variables] = region;
 }
 
-uint64_t program_shared_address(Modules *modules, const PtxVariable *variable)
+uint64_t program_shared_address(Modules *modules, const PtxVariable *variable, uint64_t offset)
 {
     size_t index = 0;
     while (index < modules->shared_array_count &&
@@ -148,10 +236,13 @@ uint64_t program_shared_address(Modules *modules, const PtxVariable *variable)
     const uint64_t slot = variable->is_extern ? DYNAMIC_SHARED_SLOT : FIRST_STATIC_SLOT + index;
     if (slot >> (32 - SHARED_SLOT_BITS) || variable->size >> (SHARED_SLOT_BITS - 1))
         return 0;
+    const uint64_t address =
+        shared_slot_address(slot) + (variable->is_extern ? 0 : offset % WIDEST_ACCESS);
     if (index == modules->shared_array_count && !variable->is_extern)
         APPEND(modules->shared_arrays, modules->shared_array_count,
-               ((SharedArray){variable, recording_add_name(modules->recording, variable->name)}));
-    return shared_slot_address(slot);
+               ((SharedArray){variable, recording_add_name(modules->recording, variable->name),
+                              address}));
+    return address;
 }
 
 void program_use(Function *function)
@@ -168,7 +259,7 @@ bool program_address(Program *program, const char *name, uint64_t *address)
 {
     const PtxVariable *variable = own_variable(program, name);
     if (variable && variable->space == PTX_SHARED) {
-        *address = program_shared_address(program->modules, variable);
+        *address = program_shared_address(program->modules, variable, 0);
     } else if (variable) {
         const Region *region = program_variable(program, name);
         *address = region ? region->address : 0;

@@ -1,6 +1,7 @@
 /* Carries out a copy or a fill, of one row of bytes or of many. */
 #include "cuwhy/sim/device/perform.h"
 
+#include "cuwhy/sim/device/copy_back.h"
 #include "cuwhy/sim/device/uses.h"
 #include "cuwhy/sim/memory/written.h"
 
@@ -69,14 +70,10 @@ static void add_uses(Device *device, const Work *work, const Side *to, const Sid
 static void check_written(Device *device, const Work *work, const Side *from)
 {
     const CopyWork *copy = from->copy;
-    Fault fault;
     for (size_t layer = 0; layer < copy->depth; layer++) {
         const ByteRows rows = {from->offset + layer * copy->from.slice, copy->width,
                                copy->from.pitch, copy->height};
-        if (written_find_gap(from->region, rows, &fault)) {
-            recording_add_call_fault(device->setup.recording, fault, work->call, work->stack);
-            written_excuse(from->region);
-        }
+        copy_back_check(device, work, from->region, rows);
     }
 }
 

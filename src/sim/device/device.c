@@ -12,7 +12,8 @@ void device_open(Device *device, const DeviceSetup *setup)
 {
     enum { HEAP_BYTES = 8 << 20 };
     *device = (Device){*setup, pool_cores(), .memory.heap_limit = HEAP_BYTES,
-                       .modules = {setup->recording, .memory = &device->memory}};
+                       .modules = {setup->recording, .memory = &device->memory},
+                       .stack_limit = USUAL_STACK_BYTES};
     device->main_thread = streams_start_thread(&device->streams, NULL);
 }
 
@@ -38,6 +39,9 @@ static void call_host_function(Device *device, const Work *work)
     clock_join(&work->thread->clock, work->stream->clock);
     clock_join(&device->streams.revealed, work->stream->clock);
     work->thread->function = work;
+    device->setup.recording->unseen[UNSEEN_HOST_FUNCTION] = work->stack;
+    device->last_function.stream = work->stream->facts.number;
+    device->last_function.time = work->stream->time;
     device->setup.recording->host_functions = ++device->host_functions_running;
     memory_each(&device->memory, uses_list_for_host, device);
     host_access_protect(device);
@@ -97,9 +101,25 @@ static void perform(Device *device, const Work *work)
     }
 }
 
+/* What a host function does to ordinary memory is not seen. A wait that only comes with freeing
+ * things is unlikely to be meant for it. */
+static void review_last_function(Device *device, const Work *work, bool knew)
+{
+    if (!device->last_function.time ||
+        clock_time(device->streams.waited, device->last_function.stream) <
+            device->last_function.time)
+        return;
+    device->last_function.time = 0;
+    if (knew || !work->call ||
+        !(util_starts(work->call, "cudaFree") || util_starts(work->call, "cudaDeviceReset")))
+        device->setup.recording->unseen[UNSEEN_HOST_FUNCTION] = 0;
+}
+
 void device_submit(Device *device, const Work *work)
 {
     Streams *streams = &device->streams;
+    const bool knew =
+        clock_time(work->thread->clock, device->last_function.stream) >= device->last_function.time;
     Clock *awaited = work->kind != WORK_WAIT ? NULL
                      : work->event           ? work->event->clock
                                              : streams->all;
@@ -113,6 +133,7 @@ void device_submit(Device *device, const Work *work)
     perform(device, work);
     if (work->stream && work->host_waits)
         streams_wait(streams, work->thread, work->stream->clock);
+    review_last_function(device, work, knew);
     host_access_protect(device);
 }
 

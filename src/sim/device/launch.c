@@ -1,6 +1,7 @@
 /* Runs a launch with every check, and records it once, with its inputs and its faults. */
 #include "cuwhy/sim/device/perform.h"
 
+#include "cuwhy/base/number.h"
 #include "cuwhy/protocol/ledger.h"
 #include "cuwhy/sim/checks/checks.h"
 #include "cuwhy/sim/code/decode.h"
@@ -43,6 +44,8 @@ static void look_up(Launching *launching, uint32_t limit)
 static void note_buffer(Launching *launching, Region *region, uint64_t address, uint32_t parameter)
 {
     BufferFacts *facts = &region->facts;
+    if (!facts->launch)
+        written_ask_host(region);
     facts->launch = launching->request.launch;
     facts->parameter = address == region->address ? parameter : 0;
     if (parameter > 0 && parameter <= TYPED_PARAMETERS && launching->launch->element_bytes)
@@ -84,11 +87,13 @@ static void study_arguments(Launching *launching)
     }
 }
 
-/* What a failed launch leaves unwritten is no second mistake. */
-static void excuse_buffers(const Launching *launching)
+/* What a failed launch leaves unwritten is no second mistake, and the host's writes are not seen.
+ */
+static void excuse_buffers(const Launching *launching, bool has_failed)
 {
     for (size_t i = 0; i < launching->buffer_count; i++)
-        written_excuse(launching->buffers[i]);
+        if (has_failed || region_is_hosts_too(launching->buffers[i]))
+            written_excuse(launching->buffers[i]);
 }
 
 static void take_output(void *context, const Text *printed)
@@ -121,6 +126,8 @@ static void complete_request(Launching *launching)
     request->other_work_may_run = device->streams.open_count > 0;
     request->measures_traffic = launching->is_new;
     request->sm_count = device->setup.sm_count;
+    device->stack_limit = (uint64_t)number_max(device->stack_limit, facts->stack_bytes);
+    request->stack_limit = device->stack_limit;
     request->pass_output = take_output;
     request->context = device;
 }
@@ -167,9 +174,23 @@ static void list_uses(const Run *run, RecordedLaunch *recorded)
     }
 }
 
-/* A kernel's heap is left out, since the kernel may have freed it again. */
-static void take_footprints(const Launching *launching, const Run *run, bool has_hazard)
+/* A launch that only read the wrong values has written all that it should. */
+static bool may_leave_gaps(const Run *run)
 {
+    for (const Fault *fault = run->faults; fault < run->faults + run->fault_count; fault++) {
+        const bool only_reads =
+            fault->kind <= FAULT_BEFORE_START && !fault->writers && !run->stray_has_decided;
+        if (fault_is_hazard(fault) && !only_reads && fault->kind != FAULT_BAD_FORMAT &&
+            !fault_may_be_accepted(run, fault))
+            return true;
+    }
+    return false;
+}
+
+/* A kernel's heap is left out, since the kernel may have freed it again. */
+static void take_footprints(const Launching *launching, const Run *run)
+{
+    const bool is_spoilt = may_leave_gaps(run);
     const Footprints *list = footprint_list(run);
     for (size_t i = 0; i < list->count; i++) {
         Region *region = list->items[i]->region;
@@ -179,12 +200,15 @@ static void take_footprints(const Launching *launching, const Run *run, bool has
                  (Use){byte_runs_union(&list->items[i]->runs, &(ByteRuns){0}),
                        launching->request.launch, run->tally.fenced, run->tally.signalled_host,
                        .footprints = list});
-        if (has_hazard)
+        if (byte_runs_count(&list->items[i]->runs).written) {
+            region->written.by_kernel = true;
+            region->written.was_fetched = false;
+        }
+        if (is_spoilt || region_is_hosts_too(region))
             written_excuse(region);
         written_review(region);
     }
-    if (has_hazard)
-        excuse_buffers(launching);
+    excuse_buffers(launching, is_spoilt);
 }
 
 static void take_ending(const Launching *launching, const Run *run)
@@ -238,7 +262,7 @@ static void simulate(Launching *launching)
         list_uses(&run, launching->recorded);
     if (launch->inspect)
         launch->inspect(&run);
-    take_footprints(launching, &run, has_hazard);
+    take_footprints(launching, &run);
     grid_free(&run);
     recording->kernel_nanoseconds += (uint64_t)((util_now() - start) * 1e9);
     if (!device->halt.kind)
@@ -261,7 +285,7 @@ void perform_launch(Device *device, const Work *work)
     if (!launch->is_legal) {
         if (launching.is_new)
             save_launch(device, launch, NULL, &launching.recorded->saved);
-        excuse_buffers(&launching);
+        excuse_buffers(&launching, true);
     } else if (launch->kernel->source->needs_clusters ||
                launch->facts.cluster[0] * launch->facts.cluster[1] * launch->facts.cluster[2] > 1) {
         device->halt = (Halt){HALT_UNSUPPORTED,

@@ -203,6 +203,16 @@ static void keep(Device *device, Region *region, const Use *use)
     uses_list_for_host(region, device);
 }
 
+static bool lacks_own_page(const Region *region, const Use *use)
+{
+    const ByteCounts counts = byte_runs_count(&use->bytes);
+    uint64_t start;
+    uint64_t end;
+    region_own_pages(region, &start, &end);
+    return region_is_hosts_too(region) && (end <= start || region->address + counts.end <= start ||
+                                           region->address + counts.start >= end);
+}
+
 void uses_add(Device *device, const Work *work, Region *region, Use use)
 {
     use.facts = (WorkFacts){work->kind, .launch = use.launch, .stack = work->stack,
@@ -216,6 +226,8 @@ void uses_add(Device *device, const Work *work, Region *region, Use use)
         byte_runs_free(&use.bytes);
         return;
     }
+    if (!work->host_waits && lacks_own_page(region, &use))
+        device->setup.recording->unseen[UNSEEN_SMALL_BUFFER] = work->stack;
     use.footprints = NULL;
     use.time = work->stream->time;
     clock_join(&use.clock, work->stream->clock);

@@ -114,8 +114,12 @@ static void run_path(Warp *warp, const Path *path, const Instruction *meeting)
     const Function *function = warp->frame->function;
     warp->banks[BANK_FRAME] = warp->frame->registers;
     warp->banks[BANK_CONSTANT] = function->constants;
+    const bool is_observed = (*warp->run->observers)[ON_INSTRUCTION][0] != NULL;
     for (; at != meeting; at++) {
         const LaneMask lanes = at->is_guarded ? guarded_lanes(warp, at, path->lanes) : path->lanes;
+        if (is_observed && lanes)
+            run_notify(ON_INSTRUCTION,
+                       &(SimEvent){warp->run, warp->worker, warp->block, warp, at, .lanes = lanes});
         if (at->is_control) {
             warp_proceed(warp, at, path->lanes & ~lanes);
             if (lanes)
@@ -217,8 +221,10 @@ static uint64_t path_state(const Path *path)
         FOR_EACH_LANE (path->lanes) {
             for (uint32_t i = 0; i < frame->function->register_count; i++)
                 hash = mixed(hash, frame->registers[i].value.lane[lane]);
-            for (uint64_t i = 0; i < frame->locals.lane_stride; i++)
-                hash = mixed(hash, frame->locals.data[lane * frame->locals.lane_stride + i]);
+            for (const Region *local = frame->locals;
+                 local < frame->locals + frame->function->local_count; local++)
+                for (uint64_t i = 0; i < local->lane_stride; i++)
+                    hash = mixed(hash, local->data[lane * local->lane_stride + i]);
         }
     }
     return hash;

@@ -62,6 +62,8 @@ static bool is_same_mistake(const Fault *old, const Fault *new, bool same_thread
     case FAULT_UNWRITTEN_USE:
     case FAULT_FREED_POINTER:
         return same_buffer || same_line;
+    case FAULT_BAD_SUBSCRIPT:
+    case FAULT_BAD_FORMAT:
     case FAULT_ASSERT:
     case FAULT_TRAP:
         return same_line;
@@ -70,18 +72,34 @@ static bool is_same_mistake(const Fault *old, const Fault *new, bool same_thread
     }
 }
 
+bool fault_may_be_accepted(const Run *run, const Fault *fault)
+{
+    const Recording *recording = run->recording;
+    for (int i = 0; i < 2; i++) {
+        const SourcePlace place = i ? fault->other.place : fault->first.place;
+        for (const RecordedMark *mark = recording->marks;
+             (mark = recording_mark(recording, place, mark)) != NULL; mark++)
+            if (mark->kind == FAULT_KIND_COUNT)
+                return true;
+    }
+    return false;
+}
+
 /* A barrier would cure the narrower race, and leave the wider one. */
 static bool is_wider_race(const Fault *old, const Fault *new)
 {
+    const bool is_on_one_line =
+        fault_same_place(old->first.place, old->other.place) &&
+        (old->cause == CAUSE_UPDATE || old->first.access == old->other.access);
     return (old->figures[0] && !new->figures[0]) ||
-           (old->cause == CAUSE_UNKNOWN && old->first.access != old->other.access &&
-            fault_same_buffer(&old->buffer, &new->buffer) &&
-            threads_share_block(&old->first, &old->other) &&
+           (!is_on_one_line && threads_share_block(&old->first, &old->other) &&
             !threads_share_block(&new->first, &new->other));
 }
 
 static void merge(Fault *old, const Fault *new)
 {
+    if (old->cause == CAUSE_WARNING)
+        return;
     /* A stray write says more than a stray read. */
     const bool replaces =
         new->kind == FAULT_RACE
@@ -112,7 +130,8 @@ Fault *fault_report(Warp *warp, const Fault *fault, LaneMask lanes)
     if (!run_in_order(run))
         return NULL;
     while (index < run->fault_count &&
-           !is_same_mistake(&run->faults[index], fault, warp->counted[index] == lanes))
+           (!is_same_mistake(&run->faults[index], fault, warp->counted[index] == lanes) ||
+            fault_may_be_accepted(run, &run->faults[index]) != fault_may_be_accepted(run, fault)))
         index++;
     if (index == RUN_FAULT_LIMIT)
         return NULL;

@@ -34,6 +34,8 @@ static void add_tally(Tally *sum, const Tally *part)
     sum->clock_reads += part->clock_reads;
     for (int axis = 0; axis < 3; axis++)
         sum->read_block_index[axis] |= part->read_block_index[axis];
+    if (part->not_finite_in - 1 < sum->not_finite_in - 1)
+        sum->not_finite_in = part->not_finite_in;
     sum->called_by_pointer |= part->called_by_pointer;
     sum->fenced |= part->fenced;
     sum->signalled_host |= part->signalled_host;

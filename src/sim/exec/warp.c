@@ -14,6 +14,21 @@ VECTORISED LaneMask register_true_lanes(const Register *predicate)
     return (LaneMask)lanes;
 }
 
+VECTORISED LaneMask register_not_finite(const Register *number, PtxType type)
+{
+    const uint64_t exponent = type == PTX_F64                        ? UINT64_C(0x7ff) << 52
+                              : type == PTX_F32                      ? 0x7f800000
+                              : type == PTX_F16 || type == PTX_F16X2 ? 0x7c00
+                                                                     : 0x7f80;
+    const uint64_t second = type == PTX_F16X2 || type == PTX_BF16X2 ? exponent << 16 : exponent;
+    uint64_t lanes = 0;
+    for (uint64_t lane = 0; lane < LANE_COUNT; lane++)
+        lanes |= (uint64_t)(((number->value.lane[lane] & exponent) == exponent) |
+                            ((number->value.lane[lane] & second) == second))
+                 << lane;
+    return (LaneMask)lanes;
+}
+
 void register_write(Register *target, const Lanes *values, LaneMask lanes)
 {
     if (lanes == ALL_LANES)
@@ -43,6 +58,18 @@ void warp_use(Warp *warp, const Instruction *instruction, const Register *value,
     run_notify(ON_UNDEFINED_USE, &event);
 }
 
+Site *warp_enter_site(Warp *warp, const Instruction *instruction)
+{
+    SimWorker *worker = warp->worker;
+    Site *site = arena_take(&worker->arena, sizeof *site);
+    *site = (Site){instruction, (uint32_t)worker->site_count, frame_place(warp->frame, instruction),
+                   .block = warp->block->position};
+    APPEND_POINTER(worker->sites, worker->site_count, site);
+    if (worker->site_count == SITE_LIMIT)
+        warp_refuse(warp, instruction, "a kernel with this many different loads and stores");
+    return worker->site_of[instruction->access.number] = site;
+}
+
 static Frame *new_frame(SimWorker *worker, const Function *function)
 {
     Frame *frame = util_zeroed(1, sizeof *frame);
@@ -50,18 +77,24 @@ static Frame *new_frame(SimWorker *worker, const Function *function)
     worker->frames = frame;
     frame->function = function;
     frame->registers = util_aligned(function->register_count, sizeof(Register), _Alignof(Register));
-    region_start(&frame->locals, BUFFER_LOCAL, 0, function->local_bytes, LANE_COUNT);
+    frame->locals = util_zeroed(function->local_count + 1, sizeof(Region));
+    for (size_t i = 0; i < function->local_count; i++) {
+        region_start(&frame->locals[i], BUFFER_LOCAL, 0, function->locals[i].size, LANE_COUNT);
+        frame->locals[i].facts = function->locals[i];
+    }
     region_start(&frame->parameters, BUFFER_LOCAL, 0, function->parameter_bytes, LANE_COUNT);
     frame->parameters.written.has_gaps = false;
     return frame;
 }
 
-static void place_region(Frame *frame, Region *region, unsigned base_register)
+/* Returns the address at which the frame's local memory or its parameters start. */
+static uint64_t set_base(Frame *frame, unsigned base_register)
 {
     const uint64_t slot = 2 * (uint64_t)frame->depth + base_register;
-    region->address = LOCAL_WINDOW + ((2 * slot + 1) << (LOCAL_SLOT_BITS - 1));
-    if (frame->registers[base_register].value.lane[0] != region->address)
-        register_fill(&frame->registers[base_register], region->address, ALL_LANES);
+    const uint64_t address = LOCAL_WINDOW + ((2 * slot + 1) << (LOCAL_SLOT_BITS - 1));
+    if (frame->registers[base_register].value.lane[0] != address)
+        register_fill(&frame->registers[base_register], address, ALL_LANES);
+    return address;
 }
 
 Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
@@ -76,10 +109,18 @@ Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
     frame->lanes = lanes;
     for (uint32_t i = 0; i < function->register_count; i++)
         frame->registers[i].undefined = 0;
-    place_region(frame, &frame->locals, REGISTER_LOCALS);
-    place_region(frame, &frame->parameters, REGISTER_PARAMETERS);
-    if (function->local_bytes)
-        written_forget(&frame->locals);
+    for (uint32_t i = RESERVED_REGISTERS; function->starts_unset && i < function->register_count;
+         i++) {
+        frame->registers[i].undefined = ALL_LANES;
+        frame->registers[i].origin = NULL;
+    }
+    frame->stack_bytes = function->stack_bytes + (caller ? caller->stack_bytes : 0);
+    frame->parameters.address = set_base(frame, REGISTER_PARAMETERS);
+    const uint64_t locals = set_base(frame, REGISTER_LOCALS);
+    for (size_t i = 0; i < function->local_count; i++) {
+        frame->locals[i].address = locals + (i << LOCAL_SPACING_BITS);
+        written_forget(&frame->locals[i]);
+    }
     return frame;
 }
 
@@ -96,7 +137,9 @@ void frames_free(Frame *frame)
 {
     for (Frame *next; frame; frame = next) {
         next = frame->older;
-        region_release(&frame->locals);
+        for (size_t i = 0; i < frame->function->local_count; i++)
+            region_release(&frame->locals[i]);
+        free(frame->locals);
         region_release(&frame->parameters);
         free(frame->registers);
         free(frame);
@@ -109,7 +152,7 @@ static Region *find_shared(Block *block, uint64_t slot)
     const uint64_t address = SHARED_WINDOW + shared_slot_address(slot);
     const Modules *modules = block->run->request.modules;
     for (size_t i = 0; i < block->shared_count; i++)
-        if (block->shared[i]->region.address == address)
+        if (block->shared[i]->region.facts.serial == slot)
             return &block->shared[i]->region;
     if (!slot || slot >= FIRST_STATIC_SLOT + modules->shared_array_count)
         return NULL;
@@ -122,12 +165,23 @@ static Region *find_shared(Block *block, uint64_t slot)
         region->written.has_gaps = false;
     } else {
         const SharedArray *array = &modules->shared_arrays[slot - FIRST_STATIC_SLOT];
-        region_start(region, BUFFER_SHARED, address, array->variable->size, 1);
+        region_start(region, BUFFER_SHARED, SHARED_WINDOW + array->address, array->variable->size,
+                     1);
         region->facts.name = array->name;
     }
     region->facts.serial = (uint32_t)slot;
     APPEND_POINTER(block->shared, block->shared_count, shared);
     return region;
+}
+
+/* The variable that an address is nearest to. */
+static Region *find_local(const Frame *frame, uint64_t address)
+{
+    const int64_t count = (int64_t)frame->function->local_count;
+    const int64_t index =
+        ((int64_t)(address - frame->locals->address) + (1 << (LOCAL_SPACING_BITS - 1))) >>
+        LOCAL_SPACING_BITS;
+    return count ? &frame->locals[index < 0 ? 0 : index < count ? index : count - 1] : NULL;
 }
 
 Region *warp_find_region(Warp *warp, uint64_t address)
@@ -140,18 +194,22 @@ Region *warp_find_region(Warp *warp, uint64_t address)
     Frame *frame = warp->frame;
     while (frame && frame->depth != slot / 2)
         frame = frame->caller;
-    return !frame ? NULL : slot % 2 == REGISTER_LOCALS ? &frame->locals : &frame->parameters;
+    return !frame                        ? NULL
+           : slot % 2 == REGISTER_LOCALS ? find_local(frame, address)
+                                         : &frame->parameters;
 }
 
-bool warp_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t count)
+bool warp_peek(const SimEvent *call, uint64_t address, void *bytes, size_t count)
 {
-    SimEvent event = warp_event(warp, NULL, LANE_BIT(lane));
-    const Region *region = event.region = warp_find_region(warp, address);
+    SimEvent event = *call;
+    const Region *region = event.region = warp_find_region(call->warp, address);
     if (!region || !region_holds(region, address, count))
         return false;
-    event.offsets = &(uint64_t){address - region->address};
+    const uint64_t offset =
+        FIRST_LANE(call->lanes) * region->lane_stride + (address - region->address);
+    event.offsets = (const uint64_t[]){offset, count};
     run_notify(ON_PEEK, &event);
-    memcpy(bytes, region->data + lane * region->lane_stride + (address - region->address), count);
+    memcpy(bytes, region->data + offset, count);
     return true;
 }
 

@@ -34,8 +34,9 @@ static unsigned list_first_blocks(const RunRequest *request, uint64_t first[CORN
         first[0] = ((uint64_t)only[2] * request->grid[1] + only[1]) * request->grid[0] + only[0];
         return 1;
     }
-    for (unsigned corner = 0;
-         corner < CORNERS && request->is_alone && request->resident_limit > CORNERS; corner++) {
+    for (unsigned corner = 0; corner < CORNERS && (request->is_alone || request->corners_first) &&
+                              request->resident_limit > CORNERS;
+         corner++) {
         uint64_t number = 0;
         for (int axis = 2; axis >= 0; axis--)
             number =

@@ -27,21 +27,9 @@ void access_decode(Decoder *decoder, AccessKind kind, unsigned position)
     access->elements = 1U << (1 + decoder_choose(decoder, "v2 v4"));
     access->element_bytes = ptx_type_table[decoder_take_type(decoder)].bytes;
     access->bytes = access->elements * access->element_bytes;
-    access->number = decoder->function->program->modules->access_count++;
+    decoder_add_site(decoder);
     decoder_require(decoder, decoder->instruction->type != PTX_PRED);
     decoder_address(decoder, position);
-}
-
-static Site *enter_site(Warp *warp, const Instruction *instruction)
-{
-    SimWorker *worker = warp->worker;
-    Site *site = arena_take(&worker->arena, sizeof *site);
-    *site = (Site){instruction, (uint32_t)worker->site_count, frame_place(warp->frame, instruction),
-                   .block = warp->block->position};
-    APPEND_POINTER(worker->sites, worker->site_count, site);
-    if (worker->site_count == SITE_LIMIT)
-        warp_refuse(warp, instruction, "a kernel with this many different loads and stores");
-    return worker->site_of[instruction->access.number] = site;
 }
 
 /* Where the lanes of one access point: at the bits of `bases` that `keep` has, plus `window`. */
@@ -96,7 +84,7 @@ static Region *find_region(Warp *warp, const Instruction *instruction, uint64_t 
                                                                                           : region;
 }
 
-/* Takes the lanes of `event` that are near its region. What they load is 0. */
+/* Takes the lanes of `event` that are near its region. What they load is 0, and undefined. */
 static LaneMask go_astray(SimEvent *event, const Addresses *given, uint64_t *addresses)
 {
     const Instruction *instruction = event->instruction;
@@ -106,9 +94,14 @@ static LaneMask go_astray(SimEvent *event, const Addresses *given, uint64_t *add
         if (find_region(event->warp, instruction, addresses[lane]) != event->region)
             event->lanes &= ~LANE_BIT(lane);
     event->offsets = addresses;
+    event->undefined[0] = 0;
     run_notify(ON_STRAY, event);
-    for (unsigned i = 0; i < instruction->result_count; i++)
-        register_fill(warp_register(event->warp, instruction->results[i]), 0, event->lanes);
+    for (unsigned i = 0; i < instruction->result_count; i++) {
+        Register *result = warp_register(event->warp, instruction->results[i]);
+        register_fill(result, 0, event->lanes);
+        register_mark(result, event->lanes, event->undefined[0],
+                      &(Register){.origin = event->site});
+    }
     return event->lanes;
 }
 
@@ -121,6 +114,11 @@ static void note_write(SimEvent *event)
                          event->run->is_parallel && region_is_global(event->region);
     tally->signalled_host |= access->system_scope && region_is_hosts_too(event->region);
     tally->fenced |= access->releases && !access->block_scope;
+    for (unsigned i = 0;
+         access->real_type && region_is_global(event->region) && i < access->elements; i++)
+        if (event->block->number < tally->not_finite_in - 1 &&
+            register_not_finite(event->values[i], access->real_type) & event->lanes)
+            tally->not_finite_in = event->block->number + 1;
 }
 
 void access_at(Warp *warp, const Instruction *instruction, LaneMask lanes, const Register *base,
@@ -138,9 +136,7 @@ void access_at(Warp *warp, const Instruction *instruction, LaneMask lanes, const
     event.block = warp->block;
     event.warp = warp;
     event.instruction = instruction;
-    event.site = warp->worker->site_of[access->number];
-    if (!event.site)
-        event.site = enter_site(warp, instruction);
+    event.site = warp_site(warp, instruction);
     for (unsigned i = 1; i < instruction->input_count; i++)
         event.values[i - 1] = warp_register(warp, instruction->inputs[i]);
     if (base->undefined & lanes)
@@ -148,8 +144,10 @@ void access_at(Warp *warp, const Instruction *instruction, LaneMask lanes, const
     while (lanes) {
         event.lanes = lanes;
         event.region = find_region(warp, instruction, address_of(&addresses, FIRST_LANE(lanes)));
-        const LaneMask inside =
-            event.region && !event.region->is_freed ? find_offsets(offsets, &addresses, &event) : 0;
+        const bool is_usable =
+            event.region && !event.region->is_freed &&
+            (access->kind == ACCESS_LOAD || event.region->facts.kind != BUFFER_CONSTANT);
+        const LaneMask inside = is_usable ? find_offsets(offsets, &addresses, &event) : 0;
         if (!inside) {
             lanes &= ~go_astray(&event, &addresses, offsets);
             continue;

@@ -5,7 +5,9 @@
 #include "cuwhy/sim/instructions.h"
 
 /* The accesses that a copy consists of. The sinks hold its words, and the last sink a byte. */
-enum { PART_LOAD, PART_STORE, PART_LOAD_BYTE, PART_COUNT };
+enum { PART_LOAD, PART_STORE, PART_LOAD_BYTE, PART_BARRIER, PART_COUNT };
+
+enum { BULK_LIMIT = 1 << 20 }; /* more bytes than any block has */
 
 /* The inputs are the two addresses, and how many bytes come from the source. The rest are zeros. */
 static void execute_copy(Warp *warp, const Instruction *instruction, LaneMask lanes)
@@ -37,7 +39,7 @@ static void decode_parts(Decoder *decoder, unsigned words, uint64_t destination_
 {
     Instruction *instruction = decoder->instruction;
     instruction->parts = util_zeroed(PART_COUNT, sizeof(Instruction));
-    for (int i = 0; i < PART_COUNT; i++) {
+    for (int i = 0; i < PART_BARRIER; i++) {
         Instruction *part = &instruction->parts[i];
         const bool stores = i == PART_STORE;
         const unsigned elements = i == PART_LOAD_BYTE ? 1 : words;
@@ -101,7 +103,7 @@ static void execute_wait_all(Warp *warp, const Instruction *instruction, LaneMas
 
 /* The eight bytes of a barrier, whose layout PTX leaves open. A new one is just its count. */
 typedef struct {
-    uint64_t expected : 20, arrived : 20, unused : 23, phase : 1;
+    uint64_t expected : 20, arrived : 20, bytes_due : 23, phase : 1;
 } MemoryBarrier;
 
 static MemoryBarrier barrier_at(const void *place)
@@ -112,26 +114,41 @@ static MemoryBarrier barrier_at(const void *place)
 }
 
 /* In the order of their names in decode_mbarrier(). */
-enum { MBARRIER_INIT, MBARRIER_ARRIVE, MBARRIER_DROP, MBARRIER_TEST, MBARRIER_TRY, MBARRIER_INVAL };
+enum {
+    MBARRIER_INIT,
+    MBARRIER_ARRIVE,
+    MBARRIER_DROP,
+    MBARRIER_EXPECT,
+    MBARRIER_COMPLETE,
+    MBARRIER_TEST,
+    MBARRIER_TRY,
+    MBARRIER_INVAL
+};
 
-/* `target` says which of the first three it is. */
+/* `target` says which of the first five it is. With `mode`, an arrival's operand counts bytes. */
 static void change_barrier(const SimEvent *event)
 {
-    enum { COUNT_MASK = (1 << 20) - 1 };
+    enum { COUNT_MASK = (1 << 20) - 1, BYTES_MASK = (1 << 23) - 1 };
     const Instruction *instruction = event->instruction;
     Register *result = warp_register(event->warp, instruction->results[0]);
     FOR_EACH_LANE (event->lanes) {
         uint8_t *place = event->region->data + event->offsets[lane];
-        const unsigned count = (unsigned)event->values[0]->value.lane[lane];
+        const unsigned operand = (unsigned)event->values[0]->value.lane[lane];
+        const bool counts_bytes = instruction->mode || instruction->target >= MBARRIER_EXPECT;
+        const unsigned count = counts_bytes ? instruction->mode : operand;
         MemoryBarrier barrier = barrier_at(place);
         memcpy(&result->value.lane[lane], place, sizeof barrier);
+        if (counts_bytes)
+            barrier.bytes_due = (barrier.bytes_due +
+                                 (instruction->target == MBARRIER_COMPLETE ? -operand : operand)) &
+                                BYTES_MASK;
         if (instruction->target == MBARRIER_INIT)
             barrier = (MemoryBarrier){count & COUNT_MASK, .phase = 0};
         else if (instruction->target == MBARRIER_DROP)
             barrier.expected = (barrier.expected - count) & COUNT_MASK;
         else
             barrier.arrived = (barrier.arrived + count) & COUNT_MASK;
-        if (count && barrier.arrived == barrier.expected)
+        if ((count || counts_bytes) && barrier.arrived == barrier.expected && !barrier.bytes_due)
             barrier = (MemoryBarrier){barrier.expected, .phase = !barrier.phase};
         memcpy(place, &barrier, sizeof barrier);
     }
@@ -148,6 +165,12 @@ static void test_barrier(const SimEvent *event)
         result->value.lane[lane] =
             barrier_at(event->region->data + event->offsets[lane]).phase !=
             (event->instruction->mode ? *operand & 1 : barrier_at(operand).phase);
+        SimEvent seen = *event;
+        seen.offsets = &(uint64_t){event->region->address + event->offsets[lane]};
+        if (result->value.lane[lane] &&
+            (lane == FIRST_LANE(event->lanes) ||
+             event->offsets[lane] != event->offsets[FIRST_LANE(event->lanes)]))
+            run_notify(ON_PHASE_SEEN, &seen);
     }
     result->undefined &= ~event->lanes;
     access_note_poll(event);
@@ -183,15 +206,17 @@ static void decode_barrier_access(Decoder *decoder, int kind, unsigned position)
 
 void decode_mbarrier(Decoder *decoder)
 {
-    const int kind = decoder_choose(decoder, "init arrive arrive_drop test_wait try_wait inval");
-    const unsigned position = kind != MBARRIER_INIT;
+    const int kind = decoder_choose(
+        decoder, "init arrive arrive_drop expect_tx complete_tx test_wait try_wait inval");
+    const unsigned position =
+        kind != MBARRIER_INIT && kind != MBARRIER_EXPECT && kind != MBARRIER_COMPLETE;
     if (kind == MBARRIER_INVAL) {
         decode_hint(decoder);
         return;
     }
     decoder_require(decoder, kind >= 0);
     decoder_ignore(decoder, "noComplete");
-    decoder->instruction->mode = decoder_take(decoder, "parity");
+    decoder->instruction->mode = decoder_choose(decoder, "parity expect_tx") >= 0;
     decode_barrier_access(decoder, kind, position);
     if (decoder_operand(decoder, position + 1))
         decoder_input(decoder, position + 1, PTX_U64);
@@ -203,8 +228,59 @@ void decode_mbarrier(Decoder *decoder)
 
 static void execute_arrival_of_copies(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
-    execute_wait_all(warp, instruction, lanes);
+    SimEvent event = warp_event(warp, instruction, lanes);
+    event.offsets = warp_register(warp, instruction->inputs[0])->value.lane;
+    run_notify(ON_COPY_ATTACH, &event);
     execute_mbarrier(warp, instruction, lanes);
+}
+
+/* The inputs are the two addresses, the size, and the address of the barrier. */
+static void execute_bulk_copy(Warp *warp, const Instruction *instruction, LaneMask lanes)
+{
+    const Instruction *parts = instruction->parts;
+    const Lanes *sizes = &warp_register(warp, instruction->inputs[2])->value;
+    Instruction barrier = parts[PART_BARRIER];
+    for (uint32_t at = 0, left = lanes; left && at < BULK_LIMIT; at += parts->access.bytes) {
+        FOR_EACH_LANE (left)
+            left &= (uint32_t)sizes->lane[lane] > at ? ALL_LANES : ~LANE_BIT(lane);
+        access_at(warp, &parts[PART_LOAD], left, warp_register(warp, instruction->inputs[1]),
+                  instruction->offset + at, access_load);
+        access_at(warp, &parts[PART_STORE], left, warp_register(warp, instruction->inputs[0]),
+                  parts[PART_STORE].offset + at, access_store);
+    }
+    barrier.inputs[0] = instruction->inputs[3];
+    barrier.inputs[1] = instruction->inputs[2];
+    warp_site(warp, &parts[PART_BARRIER]);
+    execute_arrival_of_copies(warp, &barrier, lanes);
+}
+
+/* A block that is in no cluster is its own. */
+static void decode_bulk_copy(Decoder *decoder)
+{
+    Instruction *instruction = decoder->instruction;
+    decoder_require(decoder, decoder_choose(decoder, "shared::cluster shared::cta") >= 0 &&
+                                 decoder_take(decoder, "global") &&
+                                 decoder_take(decoder, "mbarrier::complete_tx::bytes"));
+    decoder_address(decoder, 0);
+    decode_parts(decoder, 4, instruction->offset);
+    decoder_address(decoder, 1);
+    const uint64_t source_offset = instruction->offset;
+    decoder_input(decoder, 2, PTX_U32);
+    decoder_address(decoder, 3);
+    instruction->parts[PART_BARRIER] = (Instruction){
+        .result_count = 1,
+        .input_count = 2,
+        .results = {decoder_sink(0)},
+        .type = PTX_B64,
+        .offset = instruction->offset,
+        .target = MBARRIER_COMPLETE,
+        .place = instruction->place,
+        .in_library = instruction->in_library,
+        .access = {ACCESS_ATOMIC, .space = PTX_SHARED, sizeof(MemoryBarrier), 1,
+                   sizeof(MemoryBarrier), .is_scoped = true, .releases = true, .block_scope = true,
+                   .number = decoder->function->program->modules->access_count++}};
+    instruction->offset = source_offset;
+    instruction->execute = execute_bulk_copy;
 }
 
 void decode_cp(Decoder *decoder)
@@ -215,7 +291,7 @@ void decode_cp(Decoder *decoder)
     decoder_require(decoder, decoder_take(decoder, "async"));
     const int kind = decoder_choose(decoder, "commit_group wait_group wait_all mbarrier");
     if (kind < 0) {
-        decode_copy(decoder);
+        (decoder_take(decoder, "bulk") ? decode_bulk_copy : decode_copy)(decoder);
         return;
     }
     if (executes[kind] == execute_wait) {

@@ -3,6 +3,7 @@
 
 #include "cuwhy/gpu/errors.h"
 #include "cuwhy/sim/exec/faults.h"
+#include "cuwhy/sim/memory/written.h"
 
 static void end_threads(Warp *warp, LaneMask lanes)
 {
@@ -20,13 +21,16 @@ static void end_threads(Warp *warp, LaneMask lanes)
         barrier_complete(warp->block, false);
 }
 
-static void copy_parameter(const Region *to, Slot to_slot, const Region *from, Slot from_slot,
+static void copy_parameter(Region *to, Slot to_slot, const Region *from, Slot from_slot,
                            LaneMask lanes)
 {
     const size_t size = to_slot.size < from_slot.size ? to_slot.size : from_slot.size;
     FOR_EACH_LANE (lanes)
         memcpy(to->data + lane * to->lane_stride + to_slot.offset,
                from->data + lane * from->lane_stride + from_slot.offset, size);
+    FOR_EACH_LANE (written_is_whole(to) && written_is_whole(from) ? 0 : lanes)
+        written_copy(to, lane * to->lane_stride + to_slot.offset, from,
+                     lane * from->lane_stride + from_slot.offset, size);
 }
 
 static void call_builtin(Warp *warp, const Instruction *instruction, const Function *callee,
@@ -58,6 +62,32 @@ static void call_builtin(Warp *warp, const Instruction *instruction, const Funct
         warp_proceed(warp, instruction, lanes);
 }
 
+static void abort_threads(Warp *warp, const Fault *fault, LaneMask lanes, int error)
+{
+    fault_report(warp, fault, lanes);
+    fault_make_fatal(warp->run, error);
+    end_threads(warp, lanes);
+}
+
+static Fault fault_at(Warp *warp, const Instruction *instruction, LaneMask lanes, FaultKind kind)
+{
+    const SimEvent event = warp_event(warp, instruction, lanes);
+    return fault_of(&event, kind);
+}
+
+/* CUDA makes room for the calls of a kernel unless they recurse. */
+static bool overflows_stack(const Warp *warp, const Function *callee)
+{
+    const uint64_t limit = warp->run->request.stack_limit;
+    const Frame *frame =
+        limit && warp->frame->stack_bytes + callee->stack_bytes > limit ? warp->frame : NULL;
+    for (; frame; frame = frame->caller)
+        for (const Frame *outer = frame; outer; outer = outer->caller)
+            if (outer->function == (outer == frame ? callee : frame->function))
+                return true;
+    return false;
+}
+
 static void enter(Warp *warp, const Instruction *instruction, const Function *callee,
                   LaneMask lanes)
 {
@@ -65,6 +95,12 @@ static void enter(Warp *warp, const Instruction *instruction, const Function *ca
     const PtxFunction *source = callee->source;
     if (!source->has_body) {
         call_builtin(warp, instruction, callee, lanes);
+    } else if (overflows_stack(warp, callee)) {
+        Fault fault = fault_at(warp, instruction, lanes, FAULT_STACK_OVERFLOW);
+        fault.bytes = callee->stack_bytes;
+        fault.figures[0] = (int64_t)warp->run->request.stack_limit;
+        fault.figures[1] = warp->frame->depth + 1;
+        abort_threads(warp, &fault, lanes, ERROR_ILLEGAL_ADDRESS);
     } else if (warp->frame->depth == CALL_DEPTH_LIMIT) {
         warp_refuse(warp, instruction,
                     "a recursion more than 1000 calls deep, which may never end");
@@ -85,18 +121,6 @@ static void execute_call(Warp *warp, const Instruction *instruction, LaneMask la
     enter(warp, instruction, instruction->call.callee, lanes);
 }
 
-static void abort_threads(Warp *warp, const Instruction *instruction, LaneMask lanes,
-                          FaultKind kind, int error)
-{
-    const SimEvent event = warp_event(warp, instruction, lanes);
-    Fault fault = fault_of(&event, kind);
-    if (kind == FAULT_TRAP && warp->run->lacked_workspace)
-        fault.cause = CAUSE_NOT_COOPERATIVE;
-    fault_report(warp, &fault, lanes);
-    fault_make_fatal(warp->run, error);
-    end_threads(warp, lanes);
-}
-
 static void execute_indirect_call(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
     const Register pointers = *warp_register(warp, instruction->inputs[0]);
@@ -108,10 +132,12 @@ static void execute_indirect_call(Warp *warp, const Instruction *instruction, La
         LaneMask same = 0;
         FOR_EACH_LANE (lanes)
             same |= pointers.value.lane[lane] == address ? LANE_BIT(lane) : 0;
-        if (callee)
+        if (callee) {
             enter(warp, instruction, callee, same);
-        else
-            abort_threads(warp, instruction, same, FAULT_BAD_CALL, ERROR_ILLEGAL_ADDRESS);
+        } else {
+            const Fault fault = fault_at(warp, instruction, same, FAULT_BAD_CALL);
+            abort_threads(warp, &fault, same, ERROR_ILLEGAL_ADDRESS);
+        }
         lanes &= ~same;
     }
 }
@@ -181,7 +207,9 @@ void decode_ret(Decoder *decoder)
 
 static void execute_trap(Warp *warp, const Instruction *instruction, LaneMask lanes)
 {
-    abort_threads(warp, instruction, lanes, FAULT_TRAP, ERROR_LAUNCH_FAILURE);
+    Fault fault = fault_at(warp, instruction, lanes, FAULT_TRAP);
+    fault.cause = warp->run->lacked_workspace ? CAUSE_NOT_COOPERATIVE : CAUSE_UNKNOWN;
+    abort_threads(warp, &fault, lanes, ERROR_LAUNCH_FAILURE);
 }
 
 void decode_trap(Decoder *decoder)

@@ -55,10 +55,17 @@ static void compute_with_care(Warp *warp, const Instruction *instruction, LaneMa
     const LaneMask undefined = source ? undefined_lanes(warp, instruction, values) & lanes : 0;
     const bool only_moves = instruction->undefined_rule == UNDEFINED_IF_ALL ||
                             instruction->undefined_rule == UNDEFINED_IF_CHOSEN;
+    Site *origin = source ? source->origin : NULL;
+    if (undefined && !origin) {
+        SimEvent event = warp_event(warp, instruction, undefined);
+        origin = event.site = warp_site(warp, instruction);
+        run_notify(ON_UNSET_VALUE, &event);
+    }
     for (unsigned i = 0; i < instruction->result_count; i++) {
         Register *result = warp_register(warp, instruction->results[i]);
         register_write(result, &results[i], lanes == warp->live ? ALL_LANES : lanes);
         register_mark(result, lanes, undefined, source);
+        result->origin = undefined ? origin : result->origin;
         result->is_computed |= undefined && !only_moves;
     }
 }
@@ -141,5 +148,7 @@ void decode_arithmetic(Decoder *decoder)
     instruction->undefined_rule = is_scaling(decoder->function, instruction)
                                       ? UNDEFINED_IF_ANY
                                       : undefined_rule(instruction->name);
+    if (decoder->function->program->optimised)
+        decoder_add_site(decoder);
     instruction->execute = execute_arithmetic;
 }

@@ -83,6 +83,29 @@ static uint64_t combine(const Exchange *exchange, const Instruction *instruction
     return results[kind - VOTE_ALL];
 }
 
+/* A GPU gives 0 for a lane that the block lacks or the mask leaves out, and NVIDIA's own sums add
+ * that. */
+static bool is_relied_on(const Warp *warp, const Instruction *shuffle, unsigned lane,
+                         unsigned source)
+{
+    return shuffle->is_only_added &&
+           !(warp->present & warp->exchange.members[lane] & LANE_BIT(source));
+}
+
+static void mark_absent(Warp *warp, const Path *path, LaneMask lanes, Register *result)
+{
+    Frame *running = warp->frame;
+    SimEvent event = warp_event(warp, path->at, lanes);
+    uint64_t in_range;
+    event.offsets = &(uint64_t){shuffle_source(&warp->exchange, (ExchangeKind)path->at->mode,
+                                               FIRST_LANE(lanes), &in_range)};
+    warp->frame = path->frame;
+    event.site = warp_site(warp, path->at);
+    run_notify(ON_ABSENT_LANE, &event);
+    warp->frame = running;
+    register_mark(result, lanes, event.undefined[0], &(Register){.origin = event.site});
+}
+
 static void deliver(Warp *warp, const Path *path, LaneMask lanes, LaneMask present)
 {
     const Exchange *exchange = &warp->exchange;
@@ -94,6 +117,7 @@ static void deliver(Warp *warp, const Path *path, LaneMask lanes, LaneMask prese
     for (int i = 0; i < 2; i++)
         results[i] = path_register(warp, path, instruction->results[i]);
     LaneMask undefined = 0;
+    LaneMask absent = 0;
     LaneMask combined = 0;
     uint64_t value = 0;
     FOR_EACH_LANE (lanes) {
@@ -102,6 +126,9 @@ static void deliver(Warp *warp, const Path *path, LaneMask lanes, LaneMask prese
             const unsigned source =
                 shuffle_source(exchange, kind, lane, &results[1]->value.lane[lane]);
             value = present & LANE_BIT(source) ? exchange->value.value.lane[source] : 0;
+            absent |= present & LANE_BIT(source) || is_relied_on(warp, instruction, lane, source)
+                          ? 0
+                          : LANE_BIT(lane);
             undefined |= (exchange->value.undefined & present) >> source & 1 ? LANE_BIT(lane) : 0;
         } else {
             value = members == combined && kind != MATCH_ANY
@@ -114,6 +141,8 @@ static void deliver(Warp *warp, const Path *path, LaneMask lanes, LaneMask prese
     }
     register_mark(results[0], lanes, undefined, &exchange->value);
     register_mark(results[1], lanes, 0, NULL);
+    if (absent)
+        mark_absent(warp, path, absent, results[0]);
 }
 
 /* Lanes meet if they are at one instruction, or at ones of the same kind with the same mask. */
@@ -209,6 +238,7 @@ static void decode_exchange(Decoder *decoder, ExchangeKind first, const char *va
 void decode_shfl(Decoder *decoder)
 {
     decode_exchange(decoder, SHUFFLE_UP, "up down bfly idx", 4);
+    decoder_add_site(decoder);
 }
 
 void decode_vote(Decoder *decoder)

@@ -157,6 +157,11 @@ static void execute_fence(Warp *warp, const Instruction *instruction, LaneMask l
 
 void decode_fence(Decoder *decoder)
 {
+    /* Copies are made at once, so they need no fence of their own. */
+    if (decoder_choose(decoder, "proxy mbarrier_init") >= 0) {
+        decode_hint(decoder);
+        return;
+    }
     decoder_ignore(decoder, "sc acq_rel acquire release");
     const int scope = decoder_choose(decoder, "cta gl gpu sys");
     decoder_require(decoder, scope >= 0);

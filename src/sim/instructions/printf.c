@@ -4,6 +4,8 @@
  */
 #include "cuwhy/sim/instructions.h"
 
+#include "cuwhy/sim/exec/faults.h"
+
 #include <stdlib.h>
 
 enum { STRING_LIMIT = 1 << 20, WIDTH_LIMIT = 4096, ARGUMENT_LIMIT = 32 };
@@ -19,7 +21,7 @@ bool device_string(const SimEvent *event, uint64_t address, Text *text)
 {
     char byte = 0;
     for (size_t i = 0; i < STRING_LIMIT; i++) {
-        if (!warp_peek(event->warp, FIRST_LANE(event->lanes), address + i, &byte, 1))
+        if (!warp_peek(event, address + i, &byte, 1))
             return false;
         if (!byte)
             break;
@@ -28,13 +30,20 @@ bool device_string(const SimEvent *event, uint64_t address, Text *text)
     return true;
 }
 
+static void refuse_argument(const Printing *printing)
+{
+    const SimEvent *event = printing->event;
+    const Fault fault = fault_of(event, FAULT_BAD_FORMAT);
+    fault_report(event->warp, &fault, event->lanes);
+}
+
 static uint64_t take_argument(Printing *printing, uint64_t bytes)
 {
     uint64_t value = 0;
     printing->next = (printing->next + bytes - 1) / bytes * bytes + bytes;
     printing->count++;
-    warp_peek(printing->event->warp, FIRST_LANE(printing->event->lanes), printing->next - bytes,
-              &value, bytes);
+    if (!warp_peek(printing->event, printing->next - bytes, &value, bytes))
+        refuse_argument(printing);
     return value;
 }
 
@@ -100,8 +109,10 @@ static const char *convert(Printing *printing, const char *at)
         text_add_bytes(&text, (const char *)&value.bits, 1);
     else if (*at == 'p')
         text_format(&text, value.bits ? "%#llx" : "(nil)", (unsigned long long)value.bits);
-    else if (*at == 's' && !device_string(printing->event, value.bits, &text))
-        text_add(&text, text.length ? "" : "(null)");
+    else if (*at == 's' && !value.bits)
+        text_add(&text, "(null)");
+    else if (*at == 's' && !device_string(printing->event, value.bits, &text) && precision < 0)
+        refuse_argument(printing);
     if (strchr("csp", *at))
         put(printing->out, strchr(flags, '-') ? "-" : "", "s", width, *at == 's' ? precision : -1,
             text_string(&text));

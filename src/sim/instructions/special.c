@@ -84,7 +84,7 @@ static uint64_t uniform_value(Warp *warp, const Instruction *instruction)
     case WARPID:
         return warp->index;
     case NWARPID:
-        return WARP_LIMIT;
+        return request->warps_per_sm ? request->warps_per_sm : 2 * WARP_LIMIT;
     case SMID:
         return warp->block->number % request->sm_count;
     case NSMID:

@@ -129,7 +129,7 @@ Region *memory_allocate(Memory *memory, BufferKind kind, uint64_t size)
         return NULL;
     }
     region->data = pages_need(&region->pages, size);
-    /* What the host writes to managed memory cannot be seen, so that counts as written. */
+    /* What the host writes to managed memory cannot be seen; see written_ask_host(). */
     if (kind == BUFFER_DEVICE || kind == BUFFER_HEAP)
         start_unwritten(region);
     return region;
@@ -149,6 +149,7 @@ Region *memory_restore(Memory *memory, const BufferFacts *facts, uint64_t addres
         APPEND_POINTER(memory->registered, memory->registered_count, region);
     else
         occupy(memory, tier, first, region);
+    region->address = address;
     memory->serial = facts->serial > memory->serial ? facts->serial : memory->serial;
     region->data = pages_need(&region->pages, facts->size);
     start_unwritten(region);
@@ -231,7 +232,6 @@ void memory_close(Memory *memory)
 
 void region_start(Region *region, BufferKind kind, uint64_t address, uint64_t size, unsigned copies)
 {
-    enum { WIDEST_ACCESS = 32 };
     const uint64_t stride = (size + WIDEST_ACCESS - 1) / WIDEST_ACCESS * WIDEST_ACCESS;
     *region = (Region){{kind, .size = size}, address, .lane_stride = copies > 1 ? stride : 0};
     region->data = pages_need(&region->pages, copies > 1 ? stride * copies : size);

@@ -4,6 +4,8 @@
 #include "cuwhy/base/util.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void written_excuse(Region *region)
 {
@@ -72,6 +74,40 @@ void written_set(Region *region, uint64_t offset, uint64_t bytes, bool is_writte
         set_bits(region, &written->copied, offset, bytes, !is_written);
 }
 
+void written_set_origin(Region *region, const Fault *origin)
+{
+    WrittenBytes *written = &region->written;
+    if (written->origin && written->has_copies && region_is_global(region))
+        return;
+    written->origin = written->origin ? written->origin : util_resize(NULL, sizeof(Fault));
+    *written->origin = *origin;
+}
+
+void written_ask_host(Region *region)
+{
+    const uint64_t page = (uint64_t)getpagesize();
+    const uint64_t size = region->pages.bytes;
+    if (!region_is_hosts_too(region) || !region->pages.is_mapped || region->facts.name ||
+        region->written.copied_in)
+        return;
+    unsigned char *is_resident = util_zeroed(size / page + 1, 1);
+    const unsigned char *first = mincore(region->data, size, is_resident) == 0
+                                     ? memchr(is_resident, 0, (size + page - 1) / page)
+                                     : NULL;
+    region_unprotect(region);
+    /* A page that was swapped out is not resident either. */
+    const uint8_t *bytes = first ? region->data + (uint64_t)(first - is_resident) * page : NULL;
+    if (bytes && !*bytes && memcmp(bytes, bytes + 1, page - 1) == 0) {
+        pages_need(&region->written.stored, (size / WORD_BYTES + 1) * sizeof(uint64_t));
+        written_forget(region);
+        for (uint64_t at = 0; at < size; at += page)
+            if (is_resident[at / page])
+                memset((uint8_t *)region->written.stored.start + at / 8, 0xff,
+                       (size - at < page ? size - at + 7 : page) / 8);
+    }
+    free(is_resident);
+}
+
 /* How many bytes from `offset` on are written, or are not. */
 static uint64_t run_length(const Region *region, uint64_t offset, uint64_t most, bool is_written)
 {
@@ -89,7 +125,10 @@ static uint64_t run_length(const Region *region, uint64_t offset, uint64_t most,
 void written_copy(Region *to, uint64_t to_offset, const Region *from, uint64_t from_offset,
                   uint64_t bytes)
 {
-    const bool is_followed = !written_is_whole(from) && to->facts.kind == BUFFER_DEVICE;
+    const bool is_followed = !written_is_whole(from) &&
+                             (to->facts.kind == BUFFER_DEVICE || to->facts.kind == BUFFER_LOCAL);
+    if (is_followed && from->written.origin)
+        written_set_origin(to, from->written.origin);
     bool is_written = true;
     for (uint64_t at = 0; at < bytes; is_written = !is_written) {
         const uint64_t length =
@@ -159,6 +198,8 @@ bool written_find_gap(const Region *region, ByteRows rows, Fault *fault)
     if (!gaps.count || is_padding(region, &gaps, rows.width * rows.rows))
         return false;
     if (written_origin(region, gaps.first)) {
+        if (gaps.longest < region->facts.element_bytes)
+            return false;
         *fault = *region->written.origin;
         fault->also = region->facts;
         fault->count = gaps.bytes / (fault->bytes ? fault->bytes : 1);

@@ -5,10 +5,10 @@
 #include "cuwhy/sim/exec/faults.h"
 
 /* Where each keeps its state, in the `checks` of a run, a worker, a block or a site. */
-enum { CHECK_FOOTPRINT, CHECK_ORDERING, CHECK_RACES, CHECK_UNWRITTEN, CHECK_TRAFFIC };
+enum { CHECK_FOOTPRINT, CHECK_ORDERING, CHECK_RACES, CHECK_UNWRITTEN, CHECK_TRAFFIC, CHECK_FINITE };
 
 /* table.c */
-extern ObserverTable all_checks, watch_only;
+extern ObserverTable all_checks, memory_checks, finite_check, watch_only;
 
 /* bounds.c */
 Observer bounds_on_stray;
@@ -18,11 +18,16 @@ Observer footprint_on_launch_start, footprint_on_access, footprint_on_peek, foot
     footprint_on_undo, footprint_on_free;
 
 /* unwritten.c */
-Observer unwritten_on_access, unwritten_on_use;
+Observer unwritten_on_access, unwritten_on_peek, unwritten_on_stray, unwritten_on_use,
+    unwritten_on_unset_value, unwritten_on_absent_lane, unwritten_on_launch_end;
+
+/* finite.c */
+Observer finite_on_worker_start, finite_on_instruction, finite_on_access, finite_on_worker_end;
 
 /* races.c */
 Observer races_on_worker_start, races_on_access, races_on_copy_commit, races_on_copy_wait,
-    races_on_block_end, races_on_block_free, races_on_worker_end;
+    races_on_copy_attach, races_on_phase_seen, races_on_block_end, races_on_block_free,
+    races_on_worker_end;
 
 /* ordering.c */
 Observer ordering_on_worker_start, ordering_on_block_start, ordering_on_block_resume,

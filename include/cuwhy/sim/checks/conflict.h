@@ -26,6 +26,8 @@ typedef struct {
     Record reads[2]; /* of them, for a store */
 } Cell;
 
+/* Whether the lane stores the value that is already there, and so counts as a read. */
+bool conflict_changes_nothing(const SimEvent *event, const Cell *cell);
 /*
  * Reports a race between the cell's lane and an earlier record, if there is one. Returns true if
  * the two are unordered stores of the same value.

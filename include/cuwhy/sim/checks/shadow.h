@@ -40,8 +40,8 @@ typedef struct {
 
 /* shadow.c. Compares an access with the records, and leaves its own. */
 void shadow_access(const SimEvent *event);
-/* For an asynchronous copy: these lanes of it count as made now. */
-void shadow_finish_copy(const SimEvent *event, LaneMask lanes);
+/* For an asynchronous copy: these lanes of it count as made at this time. */
+void shadow_finish_copy(const SimEvent *event, LaneMask lanes, uint64_t time);
 
 static inline SharedCells *shared_cells_of(const Region *region)
 {

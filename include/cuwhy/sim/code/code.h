@@ -3,7 +3,7 @@
 #ifndef CUWHY_SIM_CODE_CODE_H
 #define CUWHY_SIM_CODE_CODE_H
 
-#include "cuwhy/protocol/fault.h"
+#include "cuwhy/protocol/recording.h"
 #include "cuwhy/ptx/module.h"
 #include "cuwhy/sim/arithmetic.h"
 
@@ -24,7 +24,8 @@ typedef struct Site Site;
 
 typedef struct {
     _Alignas(32) Lanes value;
-    /* The lanes whose value comes from memory that nothing wrote, and the load that fetched it. */
+    /* The lanes whose value nothing has set, and the instruction that gave it. In a register that
+     * was itself never set, that is NULL. */
     LaneMask undefined;
     bool is_computed; /* rather than only copied from there */
     bool is_constant;
@@ -76,8 +77,11 @@ typedef struct {
     bool is_volatile, is_scoped, acquires, releases, block_scope, system_scope, is_async;
     /* What the code around it does with the value. */
     bool is_unused, is_tested, is_only_tested, is_update, is_test_and_set, guards_atomic;
+    bool keeps_value; /* it stores what it has loaded from there, or else a smaller or larger one */
+    bool is_number;   /* arithmetic uses all its bytes */
+    PtxType real_type;   /* of what it stores, if that is a floating-point number */
     bool has_neighbours; /* other accesses use the bytes beside it, as for a struct's members */
-    uint32_t number;     /* among all that are decoded */
+    uint32_t number; /* of its site, which any instruction that can give an undefined value has */
 } MemoryAccess;
 
 typedef struct {
@@ -110,10 +114,16 @@ struct Instruction {
     CallSite call;
     Instruction *parts; /* simpler ones, by which it is carried out */
 
+    const RecordedMark *warning; /* or NULL */
+    Execute *execute_warned;
     const char *name;
-    SourcePlace place; /* the innermost line of the user's own */
-    bool in_library;   /* it comes from a header of the toolkit */
+    SourcePlace place;  /* the innermost line of the user's own */
+    bool is_only_added; /* its result */
+    bool in_library;    /* it comes from a header of the toolkit */
 };
+
+/* A variable in local memory. They lie this many bits apart, so that each has its own bounds. */
+enum { LOCAL_SPACING_BITS = 21, LOCAL_LIMIT = 1 << (31 - LOCAL_SPACING_BITS) };
 
 struct Function {
     struct Program *program;
@@ -123,6 +133,10 @@ struct Function {
     Instruction *code;
     uint32_t instruction_count, register_count;
     Slot *slots; /* for each of the source's variables that is a parameter or local */
+    BufferFacts *locals;
+    size_t local_count;
+    uint32_t stack_bytes; /* that a call takes on a GPU, or 0 */
+    bool starts_unset;    /* its registers are undefined until it sets them */
     uint64_t local_bytes, parameter_bytes, argument_bytes, shared_bytes;
     SourcePlace definition; /* none for a library's */
     Register *constants;

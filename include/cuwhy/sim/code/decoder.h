@@ -34,6 +34,8 @@ void decoder_add_constant(Decoder *decoder, uint64_t value);
 void decoder_address(Decoder *decoder, unsigned position);
 /* Whether the operand names a parameter of the kernel. */
 bool decoder_is_argument(const Decoder *decoder, const PtxOperand *operand);
+/* Lets the checks keep something for this instruction. */
+void decoder_add_site(Decoder *decoder);
 Operand decoder_sink(unsigned number);
 Operand decoder_register(Decoder *decoder, const PtxOperand *operand);
 

@@ -21,6 +21,7 @@ static inline uint64_t shared_slot_address(uint64_t slot)
 typedef struct {
     const PtxVariable *variable;
     NameId name;
+    uint64_t address; /* in the shared state space */
 } SharedArray;
 
 /* All but the first two members start as zeros. Nothing here changes while a kernel runs. */
@@ -29,6 +30,8 @@ typedef struct {
     Memory *memory;
     struct Program **programs;
     size_t program_count;
+    struct Program **debug_programs; /* as in the recording, or NULL until it is needed */
+    size_t debug_program_count;
     Function **functions; /* those that something refers to, by their number */
     size_t function_count, decoded_count;
     SharedArray *shared_arrays; /* from FIRST_STATIC_SLOT on */
@@ -42,9 +45,10 @@ typedef struct {
 typedef struct Program {
     Modules *modules;
     PtxModule module;
-    Function *functions; /* one for each of the module's */
-    Region **variables;  /* likewise; NULL until it is used */
-    NameId *files;       /* likewise; 0 for a library's file */
+    Function *functions;       /* one for each of the module's */
+    Region **variables;        /* likewise; NULL until it is used */
+    NameId *files;             /* likewise; 0 for a library's file */
+    struct Program *optimised; /* for the second build, with -G; they share their variables */
 } Program;
 
 /* NULL if the text is not PTX. */
@@ -61,8 +65,11 @@ void program_adopt_variable(Program *program, const char *name, Region *region);
 
 /* The address of a variable, or of a function, which thereby becomes due for decoding. */
 bool program_address(Program *program, const char *name, uint64_t *address);
-/* Its address in the shared state space, or 0 if there are too many. */
-uint64_t program_shared_address(Modules *modules, const PtxVariable *variable);
+/* Its address in the shared state space, or 0 if there are too many. It is as well aligned as
+ * `offset`, where a GPU has it. */
+uint64_t program_shared_address(Modules *modules, const PtxVariable *variable, uint64_t offset);
+/* The same kernel as it is compiled with -G, or NULL. It is not yet decoded. */
+Function *program_debug_kernel(const Function *kernel);
 void program_use(Function *function);
 Function *program_function_at(const Modules *modules, uint64_t address);
 

@@ -10,6 +10,8 @@
 
 typedef struct Device Device;
 
+enum { USUAL_STACK_BYTES = 1024 };
+
 /* What a client has to say. Each function may be NULL. */
 typedef struct {
     Recording *recording;
@@ -37,6 +39,8 @@ struct Device {
     int error;                /* of a kernel, which CUDA would report from now on */
     Halt halt;                /* why no more work can be done */
 
+    uint64_t
+        stack_limit; /* for each thread; CUDA raises it for a kernel that is known to need more */
     uint64_t launches, clock;
     KernelHints *hints; /* by the function's number */
     size_t hint_count;
@@ -44,6 +48,10 @@ struct Device {
     Region **host_regions; /* those with work that the host may not have waited for */
     size_t host_region_count;
     unsigned host_functions_running;
+    struct {
+        uint32_t stream;
+        uint64_t time;
+    } last_function;      /* of the host's, until it is known to be waited for or not */
     uint64_t protections; /* counts the times that pages were protected */
 };
 

@@ -19,6 +19,8 @@ void fault_make_fatal(Run *run, int error);
 /* After a fault that may keep a loop from ending. */
 void fault_limit_rest(Run *run);
 
+/* Whether a comment that accepts findings covers it. Then it must hide no other fault. */
+bool fault_may_be_accepted(const Run *run, const Fault *fault);
 bool fault_is_hazard(const Fault *fault);
 bool fault_same_place(SourcePlace a, SourcePlace b);
 bool fault_same_buffer(const BufferFacts *a, const BufferFacts *b);

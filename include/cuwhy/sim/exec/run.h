@@ -19,7 +19,8 @@ typedef struct Run Run;
 typedef struct Block Block;
 typedef struct SimWorker SimWorker;
 
-/* A load, a store or an atomic that a worker has reached in this launch. */
+/* An access, or another instruction that checks follow, which a worker has reached in this launch.
+ */
 struct Site {
     const Instruction *instruction;
     uint32_t number; /* among that worker's */
@@ -37,7 +38,8 @@ typedef struct Frame {
     uint32_t depth;
     LaneMask lanes; /* that have not yet returned */
     Register *registers;
-    Region locals, parameters;
+    Region *locals, parameters;
+    uint64_t stack_bytes; /* with those of its callers */
 } Frame;
 
 typedef enum { PATH_READY, PATH_YIELDED, PATH_AT_BARRIER, PATH_AT_EXCHANGE } PathState;
@@ -132,6 +134,8 @@ typedef struct {
     uint64_t executed; /* instructions of a warp */
     uint64_t slept, clock_reads;
     bool read_block_index[3];
+    uint64_t
+        not_finite_in; /* the lowest block, from 1, that stored an inf or a NaN in global memory */
     bool called_by_pointer;
     bool fenced;         /* for the whole GPU at least */
     bool signalled_host; /* with a fence for the system, or a flag in memory that the host sees */
@@ -178,15 +182,20 @@ typedef enum {
     ON_LAUNCH_FREE,
 
     ON_ACCESS,        /* before it takes effect, for lanes that are within one region */
-    ON_PEEK,          /* printf is about to read the region at offsets[0] */
+    ON_PEEK,          /* printf is about to read offsets[1] bytes of the region at offsets[0] */
     ON_STRAY,         /* an access that is not carried out */
-    ON_UNDEFINED_USE, /* values[0] decides a branch or an address, or is printed */
+    ON_UNDEFINED_USE, /* values[0] decides a branch or an address */
+    ON_UNSET_VALUE,   /* the site computes with a register that was never set */
+    ON_ABSENT_LANE,   /* the site shuffles from lane offsets[0], which takes no part */
+    ON_INSTRUCTION,   /* before each one; this makes a launch slow */
     ON_ARRIVAL,       /* at a barrier, by lanes that do not wait there */
     ON_BARRIER,       /* before its threads go on */
     ON_WARP_SYNC,
     ON_FENCE,
-    ON_COPY_COMMIT,    /* the lanes' asynchronous copies so far become a group */
-    ON_COPY_WAIT,      /* for all but the last groups; the instruction's `mode` says how many */
+    ON_COPY_COMMIT, /* the lanes' asynchronous copies so far become a group */
+    ON_COPY_WAIT,   /* for all but the last groups; the instruction's `mode` says how many */
+    ON_COPY_ATTACH, /* the lanes' copies so far end with the phase of the barriers at `offsets` */
+    ON_PHASE_SEEN,  /* a thread has seen a phase of the barrier at offsets[0] end */
     ON_ABSENT_THREADS, /* all threads of the block wait, and none can go on */
     ON_OUTSIDE_MASK,   /* the lanes call a warp's function with values[0], which leaves them out */
     ON_ENDLESS_LOOP,
@@ -244,6 +253,7 @@ typedef Observer *const ObserverTable[SIM_EVENT_COUNT][OBSERVER_LIMIT];
 /* What earlier launches of a kernel have shown. It changes only how fast a launch runs. */
 typedef struct {
     uint64_t launches, next_parallel;
+    uint32_t debug_looks, new_looks, nan_looks; /* these limit the reruns that look for more */
     /* A bit for each global and each shared region that it both reads and writes, by its serial. */
     _Atomic uint64_t updates[2];
     _Atomic bool needs_whole_clocks;
@@ -252,7 +262,7 @@ typedef struct {
 /* What a launch is made with. The arguments are in the modules' region for them. */
 typedef struct {
     Modules *modules;
-    const Function *kernel;
+    Function *kernel;
     KernelHints *hints;
     uint32_t grid[3], block[3], smem;
     unsigned cores;
@@ -264,15 +274,17 @@ typedef struct {
     bool in_lockstep;        /* the threads of a warp, as before compute capability 7.0 */
     bool other_work_may_run; /* on a real GPU, while this launch does */
     bool measures_traffic;
-    bool is_alone; /* it has no program: its corner blocks run first, and its memory is limited */
+    bool is_alone; /* it has no program: it starts with the corners, and its memory is limited */
     ContentsKind contents;
     uint8_t *reached;           /* if set, each instruction of the kernel that runs gets a 1 here */
     struct Watcher *watcher;    /* or NULL */
     const uint32_t *only_block; /* if set, the launch ends with this block, which runs first */
     bool keeps_order; /* the blocks start in rising order, in spite of is_alone and only_block */
-    uint32_t sm_count;
-    uint64_t resident_limit; /* blocks */
-    uint64_t budget;         /* instructions of a warp, or 0 for any number */
+    uint32_t sm_count, warps_per_sm; /* the latter may be 0, for the most that any GPU has */
+    bool corners_first;              /* since it may be cut short */
+    uint64_t stack_limit;            /* bytes, or 0 for none */
+    uint64_t resident_limit;         /* blocks */
+    uint64_t budget;                 /* instructions of a warp, or 0 for any number */
 
     /* Takes what was printed, when that has grown large. Without it, that is dropped. */
     void (*pass_output)(void *context, const Text *printed);
@@ -303,6 +315,7 @@ struct Run {
     uint64_t blocks_done;
     uint64_t blocks_left_out; /* by a deadlock */
     bool lacked_workspace, lacked_heap;
+    bool stray_has_decided; /* what a stray load gave has decided a branch or an address */
     Halt halt;
     int error; /* what CUDA would report from now on */
     Fault faults[RUN_FAULT_LIMIT];

@@ -45,11 +45,21 @@ static inline void register_mark(Register *target, LaneMask lanes, LaneMask unde
 
 /* The lanes in which a predicate is true. */
 LaneMask register_true_lanes(const Register *predicate);
+/* Those in which a floating-point number is an inf or a NaN. */
+LaneMask register_not_finite(const Register *number, PtxType type);
 void register_write(Register *target, const Lanes *values, LaneMask lanes);
 void register_fill(Register *target, uint64_t value, LaneMask lanes);
 
 /* Tells the checks if any of these lanes is undefined. */
 void warp_use(Warp *warp, const Instruction *instruction, const Register *value, LaneMask lanes);
+
+Site *warp_enter_site(Warp *warp, const Instruction *instruction);
+
+static inline Site *warp_site(Warp *warp, const Instruction *instruction)
+{
+    Site *site = warp->worker->site_of[instruction->access.number];
+    return site ? site : warp_enter_site(warp, instruction);
+}
 
 Frame *frame_open(SimWorker *worker, const Function *function, Frame *caller,
                   const Instruction *call, LaneMask lanes);
@@ -60,8 +70,9 @@ void frames_free(Frame *frame);
 
 /* The region that a generic address is in or near, or NULL. */
 Region *warp_find_region(Warp *warp, uint64_t address);
-/* Reads memory for one lane without any check. Returns false for a bad address. */
-bool warp_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t count);
+/* Reads memory for the first lane of a call of printf or assert. Returns false for a bad address.
+ */
+bool warp_peek(const SimEvent *call, uint64_t address, void *bytes, size_t count);
 
 /* The innermost line of the user's own, which may be in a caller. */
 SourcePlace frame_place(const Frame *frame, const Instruction *instruction);

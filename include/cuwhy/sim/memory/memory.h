@@ -18,6 +18,7 @@
 
 /* A shared array or a stack frame starts in the middle of a slot of this many bits. */
 enum { SHARED_SLOT_BITS = 20, LOCAL_SLOT_BITS = 32, MEMORY_TIERS = 3, WRITER_NUMBERS = 12 };
+enum { WIDEST_ACCESS = 32 };
 
 /* The integers among a launch's arguments, in which its sizes are likely to be. */
 typedef struct {
@@ -33,7 +34,9 @@ typedef struct {
     uint64_t first_gap; /* no word of `stored` before this one has a gap */
     Fault *origin;      /* where a kernel got the unwritten bytes that it copied here */
 
-    /* These tell padding from data that was left out. */
+    bool by_kernel,
+        was_fetched;    /* a kernel has written some, and the host has copied some back since */
+                        /* These tell padding from data that was left out. */
     uint64_t copied_in; /* the size of the host's last copy to its start */
     Numbers numbers;    /* of the launch in the region's facts */
     uint64_t launch_width, launch_height;

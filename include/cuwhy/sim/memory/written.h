@@ -24,6 +24,11 @@ void written_set(Region *region, uint64_t offset, uint64_t bytes, bool is_writte
 /* Takes over the states of another region's bytes, as a copy on the device does. */
 void written_copy(Region *to, uint64_t to_offset, const Region *from, uint64_t from_offset,
                   uint64_t bytes);
+/* Says where the unwritten bytes come from that are about to be copied here. */
+void written_set_origin(Region *region, const Fault *origin);
+/* Makes the pages of managed or pinned memory that nothing has touched count as unwritten. That
+ * holds until the host runs again. */
+void written_ask_host(Region *region);
 /* Looks whether any gap is left. */
 void written_review(Region *region);
 /* Makes all of a shared or local region count as unwritten again. */

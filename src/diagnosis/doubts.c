@@ -1,0 +1,64 @@
+/* Says what a run could not check, where that may hide a fault. */
+#include "cuwhy/diagnosis/doubts.h"
+
+#include "cuwhy/base/intern.h"
+
+#include <string.h>
+
+static void doubt_host_accesses(Diagnosis *diagnosis)
+{
+    static const char *const reasons[UNSEEN_COUNT][2] = {
+        [UNSEEN_SMALL_BUFFER] =
+            {"the work at",
+             "uses registered memory that is too small for cuwhy to see whether the host waits"},
+        [UNSEEN_BUSY_PAGE] = {"the host's accesses at",
+                              "were too many to check against pending work"},
+        [UNSEEN_HOST_FUNCTION] = {"cuwhy saw nothing wait for the host function from",
+                                  "and cannot tell whether its results are used too early"}};
+    const Evidence *evidence = diagnosis->evidence;
+    for (Unseen id = 0; id < UNSEEN_COUNT; id++) {
+        const SourceLine line = evidence_stack_line(evidence, evidence->recording->unseen[id]);
+        if (evidence->recording->unseen[id] && !source_line_accepts(line, RULE_MISSING_SYNC))
+            diagnosis_doubt(diagnosis, intern_format("%s %s %s", reasons[id][0],
+                                                     source_line_name(line), reasons[id][1]));
+    }
+}
+
+/* The code is then compiled for the nearest GPU that nvcc knows, where it needs about as many. */
+static bool may_lack_registers(const Diagnosis *diagnosis, const LaunchFacts *launch)
+{
+    const Kernel *kernel = evidence_kernel(diagnosis->evidence, launch->symbol);
+    const int64_t threads = (int64_t)launch->block[0] * launch->block[1] * launch->block[2];
+    return kernel && kernel->builds &&
+           4 * kernel->builds->regs * threads > 3 * diagnosis->gpu->limits.regs_per_block;
+}
+
+static void doubt_other_target(Diagnosis *diagnosis)
+{
+    const Evidence *evidence = diagnosis->evidence;
+    const char *cause = intern_format("this nvcc cannot compile for compute capability %s",
+                                      gpu_cc_text(diagnosis->gpu->limits.cc).s);
+    for (size_t i = 0; i < evidence->file_count; i++)
+        if (strstr(text_string(&evidence->files[i].text), "__CUDA_ARCH__"))
+            diagnosis_doubt(
+                diagnosis, intern_format("__CUDA_ARCH__ was that of another GPU, since %s", cause));
+    for (uint32_t i = 0; i < evidence->recording->launch_count; i++)
+        if (may_lack_registers(diagnosis, &evidence->recording->launches[i].facts))
+            diagnosis_doubt(diagnosis,
+                            intern_format("a block may need too many registers, since %s", cause));
+}
+
+void doubts_add(Diagnosis *diagnosis)
+{
+    const Evidence *evidence = diagnosis->evidence;
+    if (diagnosis_is_bad(diagnosis))
+        return;
+    doubt_host_accesses(diagnosis);
+    if (!evidence->recording->launch_count)
+        return;
+    if (evidence->lacks_debug_code)
+        diagnosis_doubt(diagnosis,
+                        "its local variables were not checked, since it does not compile with -G");
+    if (!evidence->knows_registers)
+        doubt_other_target(diagnosis);
+}
