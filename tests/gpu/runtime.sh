@@ -9,6 +9,7 @@ WANTS_GPU=1
 test_the_runtimes_answers_to_arguments() {
     needs_gpu
     needs_nvcc
+    grep -q 'CUDA runtime 13' "$RUNTIME" || skip "the program needs CUDA 13"
     use_toolkit
     nvcc -arch=native -o real "$PROGRAMS/runtime-arguments.cu" &
     GPU=0 simulate --json "$PROGRAMS/runtime-arguments.cu" nvcc=-arch=native

@@ -350,11 +350,6 @@ static void copies(void)
     SHOW(cudaDeviceSynchronize());
 }
 
-#if CUDART_VERSION < 13000
-#define cudaMemAdvise cudaMemAdvise_v2
-#define cudaMemPrefetchAsync cudaMemPrefetchAsync_v2
-#endif
-
 static int range(cudaMemRangeAttribute attribute, size_t start, size_t count)
 {
     int value = 99;
@@ -495,9 +490,7 @@ static void streams(void)
     VALUE((cudaStreamGetId(0, &ids[0]), cudaStreamGetId(cudaStreamLegacy, &ids[1]),
            ids[0] == ids[1]));
     SHOW(cudaStreamGetId(stream, NULL));
-#if CUDART_VERSION >= 12080
     SHOW(cudaStreamGetDevice(stream, &(number = 9))), VALUE(number);
-#endif
     SHOW(cudaStreamGetAttribute(second, cudaStreamAttributePriority, &value));
     VALUE(value.priority);
     SHOW(cudaStreamGetAttribute(stream, cudaStreamAttributeSynchronizationPolicy, &value));
@@ -559,11 +552,9 @@ static void functions(void)
     SHOW(cudaFuncGetAttributes(&attributes, weigh));
     VALUE(attributes.constSizeBytes), VALUE(attributes.preferredShmemCarveout);
     VALUE((cudaFuncGetAttributes(&attributes, store), attributes.constSizeBytes));
-#if CUDART_VERSION >= 12040
     SHOW(cudaFuncGetName(&name, (const void *)store)), puts(name);
     SHOW(cudaFuncGetParamInfo((const void *)store, 1, &size, &total)), VALUE(size), VALUE(total);
     SHOW(cudaFuncGetParamInfo((const void *)store, 2, &size, &total));
-#endif
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(NULL, weigh, 128, 0));
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&number, weigh, -1, 0));
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&number, weigh, 128, 0, 1));
