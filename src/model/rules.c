@@ -295,12 +295,14 @@ const Rule rule_table[RULE_COUNT] = {
                        "ignores the error goes on with old data.\n"
                        " cudaMemcpy(to, from, n * sizeof(float), cudaMemcpyHostToDevice);"},
     [RULE_BAD_ARGUMENT] = {"bad-argument", SEVERITY_HAZARD, NULL,
-                           "an argument has another type than it is read as", "simulate FILE",
+                           "an argument or a call is not what CUDA expects", "simulate FILE",
                            "printf format dtype float64",
                            "In a kernel, printf takes as many bytes as its format says, whatever "
                            "was passed. Likewise a kernel reads "
                            "an array as its parameter's type, whatever the array holds. Neither "
-                           "gives an error; the values are just wrong.\n"
+                           "gives an error; the values are just wrong. "
+                           "A call of the runtime that is refused is advice under this rule, or a "
+                           "hazard if it could never work.\n"
                            " printf(\"%lld of %f\", (long long)count, total);"},
     [RULE_STACK_OVERFLOW] = {"stack-overflow", SEVERITY_HAZARD, NULL,
                              "calls need more stack than a thread has", "simulate FILE",

@@ -17,8 +17,22 @@
 #include <string.h>
 #include <unistd.h>
 
-/* It is named like nvcc's own temporary files, so that no report takes it for the user's. */
+/* They are named like nvcc's own temporary files, so that no report takes them for the user's. */
 #define STUBS_FILE "tmpxft_stubs.c"
+#define SIZES_FILE "tmpxft_sizes.h"
+
+/* The runtime cannot see where a local array of the host's ends. With these, gcc warns of it. */
+static const char sizes_header[] =
+    "#if defined __CUDACC__ && !defined __CUDA_ARCH__ && __GNUC__ >= 11 && !defined __clang__\n"
+    "#pragma GCC system_header\n"
+    "extern \"C\" {\n"
+    "__attribute__((access(write_only, 1, 3), access(read_only, 2, 3)))\n"
+    "cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind);\n"
+    "__attribute__((access(write_only, 1, 3), access(read_only, 2, 3))) __host__ "
+    "__cudart_builtin__\n"
+    "cudaError_t cudaMemcpyAsync(void *, const void *, size_t, cudaMemcpyKind, cudaStream_t);\n"
+    "}\n"
+    "#endif\n";
 
 typedef struct {
     Build *build;
@@ -173,6 +187,8 @@ static bool compile(Building *building, Arch arch)
     if (!build->flags->is_debug)
         string_list_add(&words, "-lineinfo");
     string_list_add(&words, "-Xcompiler=-g1");
+    string_list_add(&words, "--pre-include");
+    string_list_add(&words, "%s", workspace_path(build->workspace, SIZES_FILE).s);
     string_list_add(&words, "-Xfatbin=-compress=false");
     string_list_add(&words, "-cudart=shared");
     if (!building->links_device_code)
@@ -337,8 +353,9 @@ bool build_program(Build *build, Problem *problem)
     Building building = {build, problem, .links_device_code = build->flags->is_relocatable};
     byproducts_free(&build->byproducts);
     /* The linker looks for the first name, and the program for the second. */
-    bool ready =
-        link_runtime(build, "libcudart.so", problem) && link_runtime(build, STAND_IN_NAME, problem);
+    bool ready = link_runtime(build, "libcudart.so", problem) &&
+                 link_runtime(build, STAND_IN_NAME, problem) &&
+                 workspace_write(build->workspace, SIZES_FILE, sizes_header, problem);
     for (size_t i = 0; ready && i < build->files->count; i++)
         ready = add_input(&building, build->files->items[i]);
 

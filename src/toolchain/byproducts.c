@@ -44,6 +44,8 @@ static FaultKind kind_of(long number, const char *message, const char *rest)
     enum { SUBSCRIPT = 175, WRONG_ARGUMENT = 181, MISSING_ARGUMENT = 224, UNSET = 549 };
     const char *instance = strstr(rest, "detected during");
     const char *next = strstr(rest, ": warning");
+    if (strstr(message, "cudaError_t cudaMemcpy") && strstr(message, " a region of size "))
+        return FAULT_COPY_PAST_END;
     /* A template often has code for sizes that an instance lacks. */
     if (number == SUBSCRIPT && (!instance || (next && next < instance)))
         return FAULT_BAD_SUBSCRIPT;

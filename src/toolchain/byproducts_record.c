@@ -59,8 +59,9 @@ static void record_warning(const CompilerWarning *warning, const char *path, Evi
     const SourceLine line = {load_source(evidence, path, files, &name), warning->line};
     if (!line.file || !line.line)
         return;
-    APPEND(evidence->warnings, evidence->warning_count,
-           ((Warning){{name, line.line}, warning->message}));
+    if (warning->kind != FAULT_COPY_PAST_END)
+        APPEND(evidence->warnings, evidence->warning_count,
+               ((Warning){{name, line.line}, warning->message}));
     if (warning->kind != FAULT_KIND_COUNT)
         add_mark(evidence->recording,
                  (RecordedMark){name, recording_add_name(evidence->recording, warning->message),

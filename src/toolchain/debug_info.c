@@ -4,6 +4,7 @@
  */
 #include "cuwhy/toolchain/debug_info.h"
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/mapped_file.h"
 #include "cuwhy/toolchain/binary_tools.h"
 #include "cuwhy/toolchain/build.h"
@@ -138,10 +139,45 @@ void debug_info_complete(Evidence *evidence, const StringList *files, BufferFact
     }
 }
 
+/* The message has "cudaMemcpy(", and then "writing 800 bytes into a region of size 400". */
+static void add_warned_copy(Recording *recording, StackId stack, const char *message)
+{
+    const char *call = strstr(message, "cudaMemcpy");
+    const char *read = util_after(message, " reading ");
+    const char *bytes = read ? read : util_after(message, " writing ");
+    const char *size = util_after(message, "region of size ");
+    for (const Fault *old = recording->faults; old < recording->faults + recording->fault_count;
+         old++)
+        if (old->stack == stack && old->kind >= FAULT_COPY_PAST_END &&
+            old->kind <= FAULT_COPY_POINTER)
+            return;
+    if (!call || !bytes || !size || recording->fault_count == RECORDING_FAULTS)
+        return;
+    const Fault fault = {FAULT_COPY_PAST_END, CAUSE_STACK_FRAME,
+                         .buffer.size = strtoull(size, NULL, 10),
+                         .bytes = strtoull(bytes, NULL, 10), .figures = {read != NULL}};
+    if (fault.buffer.size && fault.bytes > fault.buffer.size)
+        recording_add_call_fault(recording, fault,
+                                 intern_format("%.*s", (int)strcspn(call, "_("), call), stack);
+}
+
+/* A copy of which the host's compiler has warned is a fault if it was made. */
+static void add_warned_copies(const Evidence *evidence)
+{
+    Recording *recording = evidence->recording;
+    for (StackId stack = 1; stack <= recording->stack_count; stack++)
+        for (const RecordedMark *mark = recording->marks;
+             (mark = recording_mark(recording, evidence->stacks[stack].frames[0], mark)) != NULL;
+             mark++)
+            if (mark->kind == FAULT_COPY_PAST_END)
+                add_warned_copy(recording, stack, recording_name(recording, mark->text));
+}
+
 void debug_info_gather(Evidence *evidence, Workspace *workspace, const StringList *files)
 {
     recording_repair(evidence->recording);
     evidence->stacks = util_zeroed(RECORDING_STACKS, sizeof(UserStack));
     resolve_stacks(evidence, workspace, files);
+    add_warned_copies(evidence);
     debug_info_complete(evidence, files, NULL, 0);
 }

@@ -169,7 +169,8 @@ static void hand_over_lines(SimWorker *worker)
             if (line->read[word] | line->written[word])
                 footprint_add(worker, pointer_at(entry->group),
                               (ByteRun){entry->index * LINE_WORDS + word, 1, line->read[word],
-                                        line->written[word], line->signal[word]});
+                                        line->written[word],
+                                        line->signal[word] & ~line->data[word]});
     }
 }
 

@@ -301,6 +301,8 @@ static void note_bytes(const View *view, Line *line, uint64_t from, uint64_t byt
         if (view->is_signal && (view->access->is_scoped || view->access->is_tested ||
                                 view->access->kind == ACCESS_STORE))
             line->signal[word] |= bits;
+        else if (view->is_signal)
+            line->data[word] |= bits;
     }
 }
 

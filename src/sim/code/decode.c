@@ -159,7 +159,7 @@ static void attach_warning(const Recording *recording, Instruction *instruction)
 {
     const Function *callee = instruction->call.callee;
     const RecordedMark *mark = recording_mark(recording, instruction->place, recording->marks);
-    while (mark && (mark->kind >= FAULT_KIND_COUNT ||
+    while (mark && (mark->kind >= FAULT_COPY_PAST_END ||
                     (mark->kind == FAULT_BAD_FORMAT &&
                      !(callee && strcmp(callee->source->name, "vprintf") == 0))))
         mark = recording_mark(recording, instruction->place, mark + 1);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Cells cells;
     uint64_t read[LINE_WORDS], written[LINE_WORDS], signal[LINE_WORDS];
+    uint64_t data[LINE_WORDS]; /* volatile, but read as a number and so no flag */
 } Line;
 
 typedef struct SharedCells {
