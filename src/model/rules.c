@@ -236,9 +236,10 @@ const Rule rule_table[RULE_COUNT] = {
          "value of the launch gives, and none if that is left out.\n"
          " kernel<<<blocks, threads, threads * sizeof(float)>>>(a);"},
     [RULE_UNWRITTEN] =
-        {"unwritten", SEVERITY_HAZARD, NULL, "memory is used that nothing wrote", "simulate FILE",
+        {"unwritten", SEVERITY_HAZARD, NULL, "a value is used that nothing set", "simulate FILE",
          "uninitialised uninitialized initcheck",
-         "Neither cudaMalloc nor a __shared__ or local array clears its memory. Fresh memory is "
+         "Neither cudaMalloc nor a __shared__ or local array clears its memory, and a variable "
+         "does not start as 0. Fresh memory is "
          "often zero, so such a program passes small tests.\n"
          "To load such a value or to copy it is harmless. It is reported when a kernel computes a "
          "result from it or decides by it, and when it is copied back to the host."},

@@ -41,7 +41,7 @@ test_the_calls_that_wait_are_the_recorded_ones() {
 
 test_correct_programs() {
     local name
-    for name in device-calls grid-sync half-arithmetic intrinsics-conversions printf-formats; do
+    for name in contract warps device-calls grid-sync half-arithmetic intrinsics-conversions printf-formats; do
         agrees "correct/$name"
         status_is 0
     done

@@ -83,7 +83,8 @@ static bool overflows_stack(const Warp *warp, const Function *callee)
         limit && warp->frame->stack_bytes + callee->stack_bytes > limit ? warp->frame : NULL;
     for (; frame; frame = frame->caller)
         for (const Frame *outer = frame; outer; outer = outer->caller)
-            if (outer->function == (outer == frame ? callee : frame->function))
+            if (callee->calls_itself ||
+                outer->function == (outer == frame ? callee : frame->function))
                 return true;
     return false;
 }
@@ -163,6 +164,7 @@ void decode_call(Decoder *decoder)
     }
     if (target && target->kind == PTX_NAME)
         call->callee = program_function(function->program, target->name);
+    function->calls_itself |= call->callee == function;
     if (call->callee)
         program_use(call->callee);
     else if (target)

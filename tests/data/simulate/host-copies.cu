@@ -25,6 +25,16 @@ static void in_a_frame(void)
     cudaMemcpy(local, device, sizeof local + 4000 * more, OUT); // too far
 }
 
+/* Only the compiler knows where a local array ends within its frame. */
+static void beside_another(void)
+{
+    int local[8] = {};
+    int others[64] = {};
+    cudaMemcpy(device, others, sizeof others, IN);
+    if (more)
+        cudaMemcpy(device, local, sizeof local + 1, IN); // too far
+}
+
 /* Blocks of many sizes come and go, so that addresses are used again. */
 static void churn(unsigned seed)
 {
@@ -68,6 +78,7 @@ int main(int count, char **)
     cudaMemcpy(device, table + 1, 8 + more, IN);           // too far
     cudaMemcpy(kept, device, sizeof kept + more, OUT);     // too far
     in_a_frame();
+    beside_another();
 
     char *roomy = (char *)malloc(1);
     cudaMemcpy(roomy, device, malloc_usable_size(roomy), OUT);

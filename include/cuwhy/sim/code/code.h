@@ -136,7 +136,8 @@ struct Function {
     BufferFacts *locals;
     size_t local_count;
     uint32_t stack_bytes; /* that a call takes on a GPU, or 0 */
-    bool starts_unset;    /* its registers are undefined until it sets them */
+    bool calls_itself;
+    bool starts_unset; /* its registers are undefined until it sets them */
     uint64_t local_bytes, parameter_bytes, argument_bytes, shared_bytes;
     SourcePlace definition; /* none for a library's */
     Register *constants;
