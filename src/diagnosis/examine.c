@@ -53,7 +53,9 @@ static bool try_grid(Run *run, const Footprint *footprint, Fault *fault)
 {
     const Region *region = footprint->region;
     const Trial trial = trial_run(run, &fault->suggestion, region);
-    const uint64_t all = buffer_data_bytes(&region->facts);
+    const uint64_t all = fault->figures[1]
+                             ? buffer_data_bytes(&region->facts)
+                             : (uint64_t)fault->figures[0] * inference_share(run, footprint);
     const uint64_t reached =
         fault->first.access == ACCESS_LOAD ? trial.watched.read : trial.watched.written;
     const uint64_t first = fault->first.access == ACCESS_LOAD
@@ -70,6 +72,7 @@ static bool try_grid(Run *run, const Footprint *footprint, Fault *fault)
          (has_fault(&trial, FAULT_PAST_END) && fault->cause != CAUSE_GRID_TOO_SMALL));
     fault->suggestion.has_guard =
         fault->suggestion.found && !fault->suggestion.needs_guard &&
+        (fault->figures[1] || trial.watched.end <= all) &&
         (fault->cause != CAUSE_GRID_TOO_SMALL || stops_extra_block(run, fault));
     return fault->suggestion.found;
 }

@@ -133,11 +133,29 @@ static bool find_ignored_blocks(const Run *run, Fault *fault, uint64_t all)
     return fault->cause == CAUSE_NO_BLOCK_INDEX;
 }
 
+/* A buffer may have more room than data. Then an argument tells how much of it the grid was for. */
+static uint64_t data_length(const Run *run, uint64_t room)
+{
+    const Numbers *numbers = &run->request.numbers;
+    const uint32_t block = run->request.block[0];
+    for (int i = 0; i < numbers->count && !numbers_have(numbers, room); i++) {
+        const uint64_t length = (uint64_t)numbers->values[i];
+        if (length < room && length / block == run->request.grid[0] && length % block)
+            return length;
+    }
+    return room;
+}
+
+uint64_t inference_share(const Run *run, const Footprint *footprint)
+{
+    return divide_up(byte_runs_count(&footprint->runs).end, extent(run, 0));
+}
+
 static bool suggest_for_line(const Run *run, const Footprint *footprint, Fault *fault)
 {
     const uint64_t threads = extent(run, 0);
-    const uint64_t share = divide_up(byte_runs_count(&footprint->runs).end, threads);
-    const uint64_t needed = footprint->region->facts.size / share;
+    const uint64_t share = inference_share(run, footprint);
+    const uint64_t needed = data_length(run, footprint->region->facts.size / share);
     const uint32_t block = run->request.block[0];
     const bool is_rounded_down = needed / block == run->request.grid[0];
     /* A stencil leaves a border unwritten. */

@@ -23,7 +23,8 @@ static void read_axis(WrittenGrid *grid, const Terms *terms, TermId axis, uint32
     grid->is_known &= is_it;
     grid->uses_remainder |= terms->items[term_core(terms, axis)].remainder_is_used;
     grid->drops |= is_it && number.drops && number.dividend > 0 &&
-                   buffer_data_bytes(&partial->buffer) % number.dividend == 0;
+                   (number.dividend == partial->figures[0] ||
+                    buffer_data_bytes(&partial->buffer) % number.dividend == 0);
     evaluator_free(&evaluator);
 }
 

@@ -316,6 +316,7 @@ int main() {
     twice<<<1000 / 256, 256>>>(make(1000), 0, 1000);
     sum<<<1000 / 256, 256>>>(make(1000), make(1), 1000);
     cube<<<dim3(2, 2, 2), dim3(4, 4, 4)>>>(make(1000), 10);
+    sum<<<1000 / 32, 32>>>(make(4096), make(1), 1000);
     twice<<<1000 / 128, 128>>>(a, 0, 1000);
     twice<<<1, 128>>>(a, 896, 1000);
     sum<<<900 / 64, 64>>>(b, make(1), 900);
@@ -326,7 +327,7 @@ int main() {
 END
     simulate --json a.cu
     [[ $(jq -cs '[.[].findings[] | select(.severity == "hazard") | [.rule, .line]]' <<<"$out") == \
-        '[["uncovered",9],["uncovered",10],["uncovered",11]]' ]] || fail "the hazards are others"
+        '[["uncovered",9],["uncovered",10],["uncovered",11],["uncovered",12]]' ]] || fail "the hazards are others"
 }
 
 test_the_readmes_faulty_example_stays_faulty_alone() {

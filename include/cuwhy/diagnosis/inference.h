@@ -15,4 +15,7 @@ void inference_of_race(const Run *run, Fault *fault);
  */
 bool inference_of_gap(const Run *run, const Footprint *footprint, AccessKind access, Fault *fault);
 
+/* The bytes of a buffer that each thread took, in a launch along one axis. */
+uint64_t inference_share(const Run *run, const Footprint *footprint);
+
 #endif
