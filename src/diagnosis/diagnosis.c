@@ -20,9 +20,8 @@ static Launch launch_of(const Evidence *evidence, const RecordedLaunch *recorded
 
 static bool is_accepted(const Verdict *verdict, SourceLine line)
 {
-    for (int i = 0; i < verdict->finding_count; i++)
-        if (rule_table[verdict->findings[i].rule].severity != SEVERITY_ADVICE &&
-            !source_line_accepts(line, verdict->findings[i].rule))
+    for (RuleId rule = 0; rule < RULE_COUNT; rule++)
+        if (verdict_has(verdict, rule) && !source_line_accepts(line, rule))
             return false;
     return true;
 }
@@ -229,7 +228,10 @@ void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *g
     for (size_t i = 0; i < diagnosis->finding_count; i++)
         if (diagnosis->findings[i].doubt)
             diagnosis_doubt(diagnosis, diagnosis->findings[i].doubt);
-    doubts_add(diagnosis);
+    StringList doubts = diagnosis_is_bad(diagnosis) ? (StringList){0} : doubts_of(evidence, gpu);
+    for (size_t i = 0; i < doubts.count; i++)
+        diagnosis_doubt(diagnosis, doubts.items[i]);
+    string_list_free(&doubts);
     add_notes(diagnosis);
 }
 

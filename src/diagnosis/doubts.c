@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void doubt_host_accesses(Diagnosis *diagnosis)
+static void doubt_host_accesses(const Evidence *evidence, StringList *doubts)
 {
     static const char *const reasons[UNSEEN_COUNT][2] = {
         [UNSEEN_SMALL_BUFFER] =
@@ -15,50 +15,43 @@ static void doubt_host_accesses(Diagnosis *diagnosis)
                               "were too many to check against pending work"},
         [UNSEEN_HOST_FUNCTION] = {"cuwhy saw nothing wait for the host function from",
                                   "and cannot tell whether its results are used too early"}};
-    const Evidence *evidence = diagnosis->evidence;
     for (Unseen id = 0; id < UNSEEN_COUNT; id++) {
         const SourceLine line = evidence_stack_line(evidence, evidence->recording->unseen[id]);
         if (evidence->recording->unseen[id] && !source_line_accepts(line, RULE_MISSING_SYNC))
-            diagnosis_doubt(diagnosis, intern_format("%s %s %s", reasons[id][0],
-                                                     source_line_name(line), reasons[id][1]));
+            string_list_add(doubts, "%s %s %s", reasons[id][0], source_line_name(line),
+                            reasons[id][1]);
     }
 }
 
 /* The code is then compiled for the nearest GPU that nvcc knows, where it needs about as many. */
-static bool may_lack_registers(const Diagnosis *diagnosis, const LaunchFacts *launch)
+static bool may_lack_registers(const Evidence *evidence, const Gpu *gpu, const LaunchFacts *launch)
 {
-    const Kernel *kernel = evidence_kernel(diagnosis->evidence, launch->symbol);
+    const Kernel *kernel = evidence_kernel(evidence, launch->symbol);
     const int64_t threads = (int64_t)launch->block[0] * launch->block[1] * launch->block[2];
     return kernel && kernel->builds &&
-           4 * kernel->builds->regs * threads > 3 * diagnosis->gpu->limits.regs_per_block;
+           4 * kernel->builds->regs * threads > 3 * gpu->limits.regs_per_block;
 }
 
-static void doubt_other_target(Diagnosis *diagnosis)
+static void doubt_other_target(const Evidence *evidence, const Gpu *gpu, StringList *doubts)
 {
-    const Evidence *evidence = diagnosis->evidence;
     const char *cause = intern_format("this nvcc cannot compile for compute capability %s",
-                                      gpu_cc_text(diagnosis->gpu->limits.cc).s);
+                                      gpu_cc_text(gpu->limits.cc).s);
     for (size_t i = 0; i < evidence->file_count; i++)
         if (strstr(text_string(&evidence->files[i].text), "__CUDA_ARCH__"))
-            diagnosis_doubt(
-                diagnosis, intern_format("__CUDA_ARCH__ was that of another GPU, since %s", cause));
+            string_list_add(doubts, "__CUDA_ARCH__ was that of another GPU, since %s", cause);
     for (uint32_t i = 0; i < evidence->recording->launch_count; i++)
-        if (may_lack_registers(diagnosis, &evidence->recording->launches[i].facts))
-            diagnosis_doubt(diagnosis,
-                            intern_format("a block may need too many registers, since %s", cause));
+        if (may_lack_registers(evidence, gpu, &evidence->recording->launches[i].facts))
+            string_list_add(doubts, "a block may need too many registers, since %s", cause);
 }
 
-void doubts_add(Diagnosis *diagnosis)
+StringList doubts_of(const Evidence *evidence, const Gpu *gpu)
 {
-    const Evidence *evidence = diagnosis->evidence;
-    if (diagnosis_is_bad(diagnosis))
-        return;
-    doubt_host_accesses(diagnosis);
-    if (!evidence->recording->launch_count)
-        return;
-    if (evidence->lacks_debug_code)
-        diagnosis_doubt(diagnosis,
+    StringList doubts = {0};
+    doubt_host_accesses(evidence, &doubts);
+    if (evidence->recording->launch_count && evidence->lacks_debug_code)
+        string_list_add(&doubts,
                         "its local variables were not checked, since it does not compile with -G");
-    if (!evidence->knows_registers)
-        doubt_other_target(diagnosis);
+    if (evidence->recording->launch_count && !evidence->knows_registers)
+        doubt_other_target(evidence, gpu, &doubts);
+    return doubts;
 }

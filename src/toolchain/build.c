@@ -187,7 +187,7 @@ static bool compile(Building *building, Arch arch)
     if (!build->flags->is_debug)
         string_list_add(&words, "-lineinfo");
     string_list_add(&words, "-Xcompiler=-g1");
-    string_list_add(&words, "--pre-include");
+    string_list_add(&words, "-include");
     string_list_add(&words, "%s", workspace_path(build->workspace, SIZES_FILE).s);
     string_list_add(&words, "-Xfatbin=-compress=false");
     string_list_add(&words, "-cudart=shared");

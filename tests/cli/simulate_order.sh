@@ -62,6 +62,7 @@ static void step(int part, bool waits) { work<<<1, 32>>>(data + 32 * part); if (
 int main(int, char **words) {
     std::atomic<bool> is_done{false};
     cudaMallocManaged(&data, 256);
+    memset(data, 0, 256);
     if (*words[1] == 'a') {
         std::thread other([&] { step(0, true); is_done = true; });
         while (!is_done) continue;

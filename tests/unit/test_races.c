@@ -248,13 +248,29 @@ static bool is_race(const Plan *plan, Order known, const int steps[2], const int
            start_of(other, threads[1]) < start_of(one, threads[0]) + one->width;
 }
 
+/* A thread always stores the same value, and to store what is there already counts as a read. */
+static bool may_change_nothing(const Plan *plan, int number, int thread)
+{
+    const Step *step = &plan->steps[number];
+    for (const Step *old = plan->steps; old < step && step->kind == STORE && !step->is_shared;
+         old++)
+        if (old->kind == STORE && !old->is_shared && thread >= old->first &&
+            thread < old->first + old->count &&
+            start_of(old, thread) < start_of(step, thread) + step->width &&
+            start_of(step, thread) < start_of(old, thread) + old->width)
+            return true;
+    return false;
+}
+
 static bool has_race(const Plan *plan, Order known)
 {
     const int all = plan->blocks * plan->threads;
     for (int s = 0; s < plan->step_count; s++)
         for (int t = 0; t <= s && plan->steps[s].kind <= COPY; t++)
             for (int pair = 0; pair < all * all && plan->steps[t].kind <= COPY; pair++)
-                if (is_race(plan, known, (int[]){s, t}, (int[]){pair / all, pair % all}))
+                if (is_race(plan, known, (int[]){s, t}, (int[]){pair / all, pair % all}) &&
+                    !(plan->steps[t].kind == LOAD && may_change_nothing(plan, s, pair / all)) &&
+                    !(plan->steps[s].kind == LOAD && may_change_nothing(plan, t, pair % all)))
                     return true;
     return false;
 }

@@ -2,9 +2,10 @@
 #ifndef CUWHY_DIAGNOSIS_DOUBTS_H
 #define CUWHY_DIAGNOSIS_DOUBTS_H
 
-#include "cuwhy/diagnosis/diagnosis.h"
+#include "cuwhy/base/string_list.h"
+#include "cuwhy/diagnosis/evidence.h"
 
-/* Makes the run incomplete for each of them. */
-void doubts_add(Diagnosis *diagnosis);
+/* A clause for each. The caller frees the list. */
+StringList doubts_of(const Evidence *evidence, const Gpu *gpu);
 
 #endif
