@@ -114,14 +114,10 @@ static void judge_lengths(const UserKernel *kernel, KernelSimulation *simulation
         if (!lengths.items[i].is_known)
             *(lengths.items[i].verdict == LENGTH_BEYOND ? &beyond : &explained) |= BUFFER_BIT(i);
     if (beyond && !diagnosis->ending_help)
-        diagnosis->ending_help = intern_format(
-            "look for a missing guard, or for <= where < belongs. The true length settles it; give "
-            "it as in let %s[%s]",
-            names_of(simulation, BUFFER_BIT(__builtin_ctzll(beyond)), ""),
-            number_text(lengths.items[__builtin_ctzll(beyond)].value
-                            ? lengths.items[__builtin_ctzll(beyond)].value
-                            : lengths.items[__builtin_ctzll(beyond)].reach)
-                .s);
+        diagnosis->ending_help =
+            intern_format("look for a missing guard, a wrong stride, or <= where < belongs. The "
+                          "true length settles it; give it with let %s[LENGTH]",
+                          names_of(simulation, BUFFER_BIT(__builtin_ctzll(beyond)), ""));
     while (beyond)
         diagnosis_doubt(diagnosis,
                         describe_need(simulation, &lengths,

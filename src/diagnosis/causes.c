@@ -85,14 +85,13 @@ void describe_stray_cause(const Wording *wording)
             "use one constant for the array's size and the block's");
         break;
     default:
-        remark_both(
-            wording, NULL,
-            intern_format(
-                "%s%s",
-                fault->offset < 0
-                    ? "keep the index from going below 0, as i - 1 does for the first element"
-                    : "keep the index below the size, or make the buffer larger",
-                reach));
+        remark_both(wording, NULL,
+                    intern_format("%s%s",
+                                  fault->offset < 0
+                                      ? "keep the index from going below 0, as i - 1 does for the "
+                                        "first element, or a char above 127"
+                                      : "keep the index below the size, or make the buffer larger",
+                                  reach));
     }
 }
 

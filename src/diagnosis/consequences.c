@@ -16,6 +16,9 @@ static bool concerns(const Fault *fault, const BufferFacts *buffer)
 /* What a stray access may have spoilt. Its own line is often one missing guard. */
 static bool is_spoilt_by(const Run *run, const Fault *fault, const Fault *first, bool is_earlier)
 {
+    if (fault->kind == FAULT_UNWRITTEN_USE &&
+        (!fault->buffer.kind || fault->buffer.kind == BUFFER_LOCAL))
+        return is_stray(first) && fault->buffer.kind && concerns(first, &fault->buffer);
     return is_stray(first) && (concerns(first, &fault->buffer) ||
                                fault_same_place(fault->first.place, first->first.place) ||
                                (is_earlier && run->stray_has_decided));

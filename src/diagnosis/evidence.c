@@ -75,10 +75,10 @@ const char *source_line_start(SourceLine line)
 
 bool source_line_accepts(SourceLine line, RuleId rule)
 {
-    return line.line &&
-           (ignore_list_has(ignore_list_on(source_line_start(line)), rule) ||
-            ignore_list_has(
-                ignore_list_on(source_line_start((SourceLine){line.file, line.line - 1})), rule));
+    const char *above = line.line ? source_line_start((SourceLine){line.file, line.line - 1}) : "";
+    return ignore_list_has(ignore_list_on(source_line_start(line)), rule) ||
+           (ignore_list_has(ignore_list_on(above), rule) &&
+            !ignore_follows_statement(above, ignore_list_on(above)));
 }
 
 const char *source_line_name(SourceLine line)

@@ -5,7 +5,6 @@
 #include "cuwhy/diagnosis/polling.h"
 #include "cuwhy/diagnosis/uncovered.h"
 #include "cuwhy/model/rules.h"
-#include "cuwhy/read/scanner.h"
 
 static const struct {
     RuleId rule;
@@ -44,6 +43,7 @@ static const struct {
     [FAULT_COPY_POINTER] = {RULE_BAD_COPY, describe_copy_pointer},
     [FAULT_REFUSED_CALL] = {RULE_BAD_ARGUMENT, describe_refused_call},
     [FAULT_PARTLY_WRITTEN] = {RULE_PARTLY_WRITTEN, describe_partly_written},
+    [FAULT_COUNT_AS_BYTES] = {RULE_BAD_COPY, describe_count_as_bytes},
     [FAULT_UNCOALESCED] = {RULE_UNCOALESCED, describe_traffic},
     [FAULT_BANK_CONFLICT] = {RULE_BANK_CONFLICT, describe_traffic},
     [FAULT_NOT_A_NUMBER] = {RULE_NOT_A_NUMBER, describe_not_a_number},
@@ -106,21 +106,6 @@ static bool is_awaited_flag(const Evidence *evidence, const Fault *fault)
 {
     return fault->cause == CAUSE_FLAG && fault->works[1].kind == WORK_HOST_ACCESS &&
            polling_waits_at(evidence, fault->works[1].stack, fault->works[0].stack);
-}
-
-/* A constant that is not finite is meant to be there, unless a function of the library gives it. */
-static bool is_intended_infinity(const Evidence *evidence, const Fault *fault)
-{
-    const char *line = source_line_start(evidence_line(evidence, fault->first.place));
-    if (fault->kind != FAULT_NOT_A_NUMBER || !fault->figures[1])
-        return false;
-    for (Span token = {0};
-         scanner_step(LANGUAGE_C, line, (Span){0, strcspn(line, "\r\n")}, &token);)
-        if (scanner_is(line, token,
-                       "log logf log2 log2f log10 log10f log1p log1pf pow powf exp expf exp2 exp2f "
-                       "sinh sinhf cosh coshf"))
-            return false;
-    return true;
 }
 
 static const LaunchFacts *facts_of(const Recording *recording, uint32_t launch)
@@ -189,9 +174,11 @@ RunFinding *findings_of(const Evidence *evidence, size_t *count, size_t *ignored
          fault++) {
         if (fault->is_withdrawn || is_needless(evidence, fault) ||
             is_told_before(recording, fault) || follows_missing_sync(recording, fault) ||
-            is_awaited_flag(evidence, fault) || is_intended_infinity(evidence, fault))
+            is_awaited_flag(evidence, fault))
             continue;
         RunFinding finding = finding_of(evidence, fault);
+        if (!finding.message)
+            continue;
         if (source_line_accepts(finding.line, finding.rule) ||
             source_line_accepts(finding.other_line, finding.rule)) {
             ++*ignored;

@@ -138,7 +138,27 @@ void describe_copy_past_end(const Wording *wording)
     (wording->fault->buffer.kind ? describe_device_overrun : describe_host_overrun)(wording);
     wording_remark(wording, REMARK_HELP,
                    "give the allocation and the call one size, in bytes: the number of elements "
-                   "times sizeof their type");
+                   "times sizeof their type%s",
+                   wording->fault->cause == CAUSE_STACK_FRAME
+                       ? "; and pass p or v.data() for a pointer or a vector, with no &"
+                       : "");
+}
+
+void describe_count_as_bytes(const Wording *wording)
+{
+    const Fault *fault = wording->fault;
+    const Buffer *buffer = &wording->buffer;
+    const char *line = source_line_start(wording->finding->line);
+    if (buffer->element * fault->bytes != fault->buffer.size ||
+        memmem(line, strcspn(line, ";"), "sizeof", strlen("sizeof")))
+        return;
+    wording->finding->severity = SEVERITY_ADVICE;
+    wording->finding->doubt = "a copy seems to count elements where it should count bytes";
+    wording_say(wording, "%s copies only %s, and %s has %s", wording->text,
+                number_of(fault->bytes, "byte").s, buffer->name,
+                buffer_amount(buffer, fault->buffer.size));
+    wording_remark(wording, REMARK_HELP,
+                   "a copy counts bytes: the number of elements times sizeof their type");
 }
 
 static const char *side_name(const Fault *fault)

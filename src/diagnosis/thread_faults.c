@@ -63,7 +63,9 @@ static void remark_race_cause(const Wording *wording)
         help = "use the atomic without _block, or with thread_scope_device";
     } else if (fault->first.access == ACCESS_ATOMIC || fault->other.access == ACCESS_ATOMIC) {
         cause = "an atomic is safe only against other atomics";
-        help = same_block
+        help = same_line ? "use the value that the atomic returns; if a stale value does no harm, "
+                           "accept it with // cuwhy: ignore[race]"
+               : same_block
                    ? "put __syncthreads() between the atomics and the plain access"
                    : "make the plain access in another launch, or with cudaMemset or cudaMemcpy";
     } else if (fault->first.access == fault->other.access && same_line) {
@@ -73,7 +75,7 @@ static void remark_race_cause(const Wording *wording)
     } else if (!same_block) {
         cause = "blocks run in any order, and a barrier holds only within one";
         help = "write to another buffer than the one that is read, or split the work into two "
-               "launches";
+               "launches; to keep the least or the largest value, use atomicMin or atomicMax";
     } else {
         cause =
             same_warp

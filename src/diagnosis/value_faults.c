@@ -4,6 +4,7 @@
 #include "cuwhy/base/intern.h"
 #include "cuwhy/diagnosis/variables.h"
 #include "cuwhy/gpu/errors.h"
+#include "cuwhy/read/scanner.h"
 
 #include <string.h>
 
@@ -29,9 +30,11 @@ static void describe_unset_variable(const Wording *wording)
 {
     const char *quote = wording->fault->cause == CAUSE_WARNING ? strchr(wording->text, '"') : NULL;
     const char *name = quote ? intern_format("%.*s", (int)strcspn(quote + 1, "\""), quote + 1)
-                             : variables_unset(wording->finding->line);
-    wording_say(wording, "%s %s before it is set", wording_threads(wording, "use"),
-                name ? name : "a variable");
+                       : wording->buffer.has_name ? wording->buffer.name
+                                                  : variables_unset(wording->finding->line);
+    wording_say(wording, "%s %s before %s is set", wording_threads(wording, "use"),
+                name ? name : "a variable",
+                wording->buffer.has_name && !wording->fault->buffer.type ? "all of it" : "it");
     wording_remark(wording, REMARK_FIRST, "%s", wording_thread(wording, &wording->fault->first));
     if (wording->fault->cause == CAUSE_WARNING)
         wording_warning(wording);
@@ -60,7 +63,10 @@ static void describe_absent_lane(const Wording *wording)
 void describe_unwritten_use(const Wording *wording)
 {
     const Cause cause = (Cause)wording->fault->cause;
-    if (cause == CAUSE_UNSET_VARIABLE || cause == CAUSE_WARNING)
+    const BufferFacts *buffer = &wording->fault->buffer;
+    const bool is_variable = buffer->kind == BUFFER_LOCAL && buffer->name &&
+                             (!buffer->type || buffer->size == buffer->element_bytes);
+    if (cause == CAUSE_UNSET_VARIABLE || cause == CAUSE_WARNING || is_variable)
         describe_unset_variable(wording);
     else if (cause == CAUSE_ABSENT_LANE)
         describe_absent_lane(wording);
@@ -83,12 +89,32 @@ void describe_bad_format(const Wording *wording)
                    error_find(ERROR_ILLEGAL_ADDRESS)->text);
     wording_remark(wording, REMARK_HELP,
                    "%%d takes an int, %%f a float or a double, and %%lld an integer of 64 bits, "
-                   "such as a size_t");
+                   "such as a size_t%s",
+                   strstr(wording->text, "half") || strstr(wording->text, "bfloat")
+                       ? "; write (float) before a half"
+                       : "");
+}
+
+/* A constant that is not finite is meant to be there, unless a function of the library gives it. */
+static bool is_intended_infinity(const Evidence *evidence, const Fault *fault)
+{
+    const char *line = source_line_start(evidence_line(evidence, fault->first.place));
+    if (!fault->figures[1])
+        return false;
+    for (Span token = {0};
+         scanner_step(LANGUAGE_C, line, (Span){0, strcspn(line, "\r\n")}, &token);)
+        if (scanner_is(line, token,
+                       "log logf log2 log2f log10 log10f log1p log1pf pow powf exp expf exp2 exp2f "
+                       "sinh sinhf cosh coshf"))
+            return false;
+    return true;
 }
 
 void describe_not_a_number(const Wording *wording)
 {
     const Fault *fault = wording->fault;
+    if (is_intended_infinity(wording->evidence, fault))
+        return;
     wording_say(wording, "finite values first give %s here in %s, and that reaches %s",
                 fault->figures[0] ? "NaN" : "inf", wording->kernel, wording->buffer.name);
     wording_remark(wording, REMARK_FIRST, "%s gets %s at %s; %s stores the result at %s",

@@ -19,6 +19,11 @@ const char *ignore_list_on(const char *line)
     return list && list < line + strcspn(line, "\r\n") ? list : NULL;
 }
 
+bool ignore_follows_statement(const char *line, const char *list)
+{
+    return list && line[strspn(line, " \t")] != '/' && memchr(line, ';', (size_t)(list - line));
+}
+
 bool ignore_list_has(const char *list, RuleId rule)
 {
     const char *name = rule_table[rule].name;

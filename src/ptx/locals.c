@@ -30,18 +30,20 @@ static PtxVariable describe(PtxModule *module, const Dwarf *dwarf, const DwarfEn
     const DwarfEntry *declared = entry->origin ? dwarf_at(dwarf, entry->origin) : entry;
     const DwarfEntry *type = declared && declared->name ? dwarf_at(dwarf, declared->type) : NULL;
     PtxVariable variable = {.space = PTX_LOCAL, .type = PTX_B8, .size = 1, .align = 1};
-    unsigned axes = 0;
+    uint64_t columns = 1;
     for (int depth = 0; type && is_made_of_another(type); depth++) {
         for (const DwarfEntry *axis = type;
-             type->tag == TAG_ARRAY && (axis = dwarf_next_child(dwarf, type, axis)) != NULL; axes++)
-            variable.size *= axis->count;
+             type->tag == TAG_ARRAY && (axis = dwarf_next_child(dwarf, type, axis)) != NULL;)
+            variable.size *= columns = axis->count;
         type = depth < DEEPEST_TYPE ? dwarf_at(dwarf, type->type) : NULL;
     }
     if (!type || (!type->bytes && type->tag != TAG_POINTER))
         return (PtxVariable){.size = 0};
     variable.name = ptx_name(module, declared->name, SIZE_MAX);
     variable.size *= type->bytes ? type->bytes : sizeof(void *);
-    if (type->tag == TAG_BASE && type->name && axes <= 1) {
+    if (type->tag == TAG_BASE && type->name) {
+        variable.row_bytes =
+            columns * type->bytes < variable.size ? (uint32_t)(columns * type->bytes) : 0;
         variable.element_type = ptx_name(module, type->name, SIZE_MAX);
         variable.element_bytes = (uint32_t)type->bytes;
     }

@@ -157,7 +157,7 @@ static void write_conclusion(Doc *doc, const Diagnosis *diagnosis)
     if (hazards)
         doc_put(doc, STYLE_PLAIN, "%s in ", number_of(hazards, "hazard").s);
     if (!errors && !hazards && !is_fine && launches)
-        doc_text(doc, STYLE_PLAIN, "nothing was found in ");
+        doc_text(doc, STYLE_PLAIN, "no certain fault in ");
     if (diagnosis->evidence->launch)
         doc_put(doc, STYLE_PLAIN, "%s; ",
                 evidence_kernel_name(diagnosis->evidence,

@@ -111,10 +111,14 @@ static void record_subscripts(const char *text, NameId path, Recording *recordin
 static void record_ignores(const char *text, NameId name, Recording *recording)
 {
     uint32_t line = 1;
-    for (const char *at = text, *list; (list = ignore_next_list(at)) != NULL;) {
-        for (; at < list; at++)
+    for (const char *at = text, *start = text, *list; (list = ignore_next_list(at)) != NULL;) {
+        for (; at < list; at++) {
             line += *at == '\n';
-        add_mark(recording, (RecordedMark){name, 0, line, line + 1, FAULT_KIND_COUNT});
+            start = *at == '\n' ? at + 1 : start;
+        }
+        add_mark(recording,
+                 (RecordedMark){name, 0, line, line + !ignore_follows_statement(start, list),
+                                FAULT_KIND_COUNT});
     }
 }
 

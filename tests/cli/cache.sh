@@ -74,7 +74,7 @@ test_a_program_is_compiled_once_and_its_findings_stay() {
     compiles simulate a.cu
     has '--> put.h:2'
     compiles cuwhy --gpu=l4 simulate a.cu
-    [[ $runs == *sm_89* && $runs != *-cudart* ]] || fail "not just the registers were measured again: $runs"
+    [[ $runs == *compute_89*-cudart* || $runs == *-cudart*compute_89* ]] || fail "it was not compiled for the new target: $runs"
     leaves_nothing || fail "files are left"
 }
 

@@ -54,7 +54,7 @@ void wording_warning(const Wording *wording);
 /* Says that a GPU ends the kernel with this error. */
 void wording_fatal(const Wording *wording, int error);
 
-/* Each fills in the finding for some kinds of fault. */
+/* Each fills in the finding for some kinds of fault. One that gets no message is dropped. */
 typedef void Describe(const Wording *wording);
 
 /* memory_faults.c */
@@ -74,7 +74,7 @@ Describe describe_missing_sync, describe_unfinished_copy, describe_lost_output;
 
 /* host_faults.c */
 Describe describe_host_access, describe_bad_free, describe_unwritten_copy, describe_copy_past_end,
-    describe_copy_direction, describe_copy_pointer, describe_refused_call;
+    describe_copy_direction, describe_copy_pointer, describe_count_as_bytes, describe_refused_call;
 
 /* causes.c. The second gives the cause and the help for data that was left unwritten. */
 Describe describe_stray_cause, describe_gap_cause, describe_ignored_blocks, describe_partly_written;

@@ -8,6 +8,9 @@
 const char *ignore_list_on(const char *line);
 /* The same for the next such comment anywhere in a text. */
 const char *ignore_next_list(const char *text);
+/* Whether a statement ends before the comment on its line. It is then about that one, and not the
+ * next. */
+bool ignore_follows_statement(const char *line, const char *list);
 /* `list` may be NULL. */
 bool ignore_list_has(const char *list, RuleId rule);
 

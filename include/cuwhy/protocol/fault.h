@@ -101,6 +101,7 @@ typedef enum {
     FAULT_COPY_POINTER,
     FAULT_REFUSED_CALL, /* the error; and the memory in use, if `bytes` did not fit */
     FAULT_PARTLY_WRITTEN,
+    FAULT_COUNT_AS_BYTES, /* in a copy */
     FAULT_UNCOALESCED,
     FAULT_BANK_CONFLICT,
     FAULT_NOT_A_NUMBER, /* figures[0] says whether it was a NaN, and figures[1] whether a constant

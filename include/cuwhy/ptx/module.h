@@ -32,8 +32,8 @@ typedef struct {
     bool is_extern, is_visible, is_managed;
     /* Of a local variable that has its name in the source: the type of its numbers, or NULL. */
     const char *element_type;
-    uint32_t element_bytes;
-    Text initial; /* its first bytes; the rest are 0 */
+    uint32_t element_bytes, row_bytes; /* the latter is 0 unless it has rows */
+    Text initial;                      /* its first bytes; the rest are 0 */
     PtxRelocation *relocations;
     size_t relocation_count;
 } PtxVariable;

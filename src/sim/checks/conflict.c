@@ -83,6 +83,34 @@ bool conflict_changes_nothing(const SimEvent *event, const Cell *cell)
            stores_same_value(event, cell);
 }
 
+/* Whether the load cannot tell what was there from what the store puts there. So it is in a search
+ * by levels. */
+static bool hides_store(const SimEvent *event, const Cell *cell, const MemoryAccess *other)
+{
+    const Region *region = event->region;
+    const MemoryAccess *own = &event->instruction->access;
+    const MemoryAccess *load = own->kind == ACCESS_LOAD ? own : other;
+    const MemoryAccess *store = own->kind == ACCESS_LOAD ? other : own;
+    if (load->kind != ACCESS_LOAD || !region_is_global(region) ||
+        !may_change_nothing(region, store))
+        return false;
+    const uint8_t *present = region->data + cell->offset;
+    const void *old = own == load ? footprint_old_value(region, cell->offset) : present;
+    if (old && own == load && memcmp(old, present, cell->bytes) == 0)
+        return true;
+    if (!old || !load->is_sought || !store->is_test_and_set || store->bytes != load->bytes ||
+        cell->bytes != load->bytes)
+        return false;
+    uint32_t sought = 0;
+    if (load->seeks_argument)
+        memcpy(&sought, event->run->request.modules->arguments->data + load->sought_argument,
+               sizeof sought);
+    sought += load->sought_addend;
+    return memcmp(old, &sought, sizeof sought) != 0 &&
+           memcmp(own == load ? (const void *)present : &event->values[0]->value.lane[cell->lane],
+                  &sought, sizeof sought) != 0;
+}
+
 static void report(const SimEvent *event, unsigned lane, Record record, Cause cause)
 {
     const Site *site = event->worker->sites[record & RECORD_SITE];
@@ -158,9 +186,7 @@ bool conflict_judge(const SimEvent *event, const Cell *cell, Record record)
     if (event->run->request.in_lockstep && same_block && !(record & RECORD_PENDING) &&
         record_thread(record) / LANE_COUNT == event->warp->index && !(both_store && own == other))
         return false;
-    if (own->kind == ACCESS_LOAD && region_is_global(event->region) &&
-        may_change_nothing(event->region, other) &&
-        footprint_is_unchanged(event->region, cell->offset, (unsigned)cell->bytes))
+    if (hides_store(event, cell, other))
         return false;
     if (!ordering_is_exact(event))
         return false;

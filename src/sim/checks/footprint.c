@@ -145,13 +145,14 @@ ChunkState footprint_before(const Region *region, uint64_t chunk)
     return own && own->backed_up == STEP_DONE ? own->backup : present_state(region, chunk);
 }
 
-bool footprint_is_unchanged(const Region *region, uint64_t offset, unsigned bytes)
+const uint8_t *footprint_old_value(const Region *region, uint64_t offset)
 {
     const ChunkState before = footprint_before(region, offset / CHUNK_BYTES);
     const uint64_t within = offset % CHUNK_BYTES;
-    return before.data &&
-           (!before.stored || before.stored[within / WORD_BYTES] >> within % WORD_BYTES & 1) &&
-           memcmp(before.data + within, region->data + offset, bytes) == 0;
+    const bool was_written =
+        before.data &&
+        (!before.stored || before.stored[within / WORD_BYTES] >> within % WORD_BYTES & 1);
+    return was_written ? before.data + within : NULL;
 }
 
 bool footprint_has_changed(const Region *region)

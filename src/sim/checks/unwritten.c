@@ -98,8 +98,7 @@ static void check_load(SimEvent *event)
 {
     const Instruction *instruction = event->instruction;
     const unsigned bytes = instruction->access.element_bytes;
-    /* Libraries carry undefined values about in their own shared and local memory on purpose. */
-    if (instruction->in_library && !region_is_global(event->region) &&
+    if (instruction->works_on_tiles && !region_is_global(event->region) &&
         instruction->access.kind == ACCESS_LOAD && instruction->access.space != PTX_PARAM)
         return;
     /* A word that is partly written may be a struct with its padding, unless it is a number. */

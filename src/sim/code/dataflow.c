@@ -12,7 +12,8 @@ enum { COMPARE_DEPTH = 6, SEARCH_STEPS = 64, NEARBY = 200 };
 typedef struct {
     uint32_t definition; /* the last instruction that sets it, from 1 */
     uint32_t definitions, visited_for;
-    uint32_t address_of;   /* the last atomic, from 1, to whose address it was seen to lead */
+    uint32_t address_of; /* the last atomic, from 1, to whose address it was seen to lead */
+    uint32_t uses;
     unsigned number_bytes; /* that arithmetic uses of it */
     bool is_used, escapes; /* into anything but a comparison */
     bool is_not_only_added;
@@ -39,7 +40,7 @@ static bool is_access(const Instruction *instruction)
 }
 
 /* The only instruction that sets it, or NULL. */
-static const Instruction *source_of(const Flow *flow, Operand operand)
+static Instruction *source_of(const Flow *flow, Operand operand)
 {
     return !operand.bank && flow->values[operand.index].definitions == 1
                ? &flow->code[flow->values[operand.index].definition - 1]
@@ -50,6 +51,8 @@ static void find_definitions(Flow *flow, uint32_t count)
 {
     for (uint32_t at = 0; at < count; at++) {
         const Instruction *instruction = &flow->code[at];
+        for (unsigned i = 0; i < instruction->input_count; i++)
+            value_of(flow, instruction->inputs[i])->uses++;
         for (unsigned i = 0; i < instruction->result_count; i++) {
             Value *value = value_of(flow, instruction->results[i]);
             if (instruction->results[i].bank || value->definition == at + 1)
@@ -304,6 +307,34 @@ static void find_neighbours(const Flow *flow, Instruction *access)
     }
 }
 
+/* Describes a load that this comparison alone uses, if the other side is a constant or an argument
+ * plus one. */
+static void find_sought(const Flow *flow, const Function *function, const Instruction *test,
+                        unsigned side)
+{
+    Instruction *load = source_of(flow, test->inputs[side]);
+    const Operand other = test->inputs[1 - side];
+    const Instruction *source = source_of(flow, other);
+    uint64_t addend = 0;
+    if (!load || load->access.kind != ACCESS_LOAD || load->access.bytes != 4 ||
+        value_of(flow, test->inputs[side])->uses != 1)
+        return;
+    if (source && util_starts(source->name, "add.s32") && source->inputs[1].bank == BANK_CONSTANT) {
+        addend = flow->constants[source->inputs[1].index].value.lane[0];
+        source = source_of(flow, source->inputs[0]);
+    }
+    MemoryAccess *access = &load->access;
+    access->seeks_argument = function->source->is_kernel && source &&
+                             source->access.space == PTX_PARAM && source->access.bytes == 4 &&
+                             source->inputs[0].bank == BANK_CONSTANT &&
+                             source->offset < function->argument_bytes;
+    access->is_sought = access->seeks_argument || other.bank == BANK_CONSTANT;
+    access->sought_argument = access->seeks_argument ? (uint32_t)source->offset : 0;
+    access->sought_addend =
+        (uint32_t)(other.bank == BANK_CONSTANT ? flow->constants[other.index].value.lane[0]
+                                               : addend);
+}
+
 void dataflow_describe_accesses(Function *function)
 {
     const uint32_t count = function->instruction_count;
@@ -317,6 +348,10 @@ void dataflow_describe_accesses(Function *function)
             changed |= mark_uses(&flow, &flow.code[at]);
     }
     for (Instruction *at = flow.code; at < flow.code + count; at++) {
+        for (unsigned i = 0; i < 2 && (strcmp(at->name, "setp.eq.s32") == 0 ||
+                                       strcmp(at->name, "setp.ne.s32") == 0);
+             i++)
+            find_sought(&flow, function, at, i);
         at->is_only_added = at->result_count && !value_of(&flow, at->results[0])->is_not_only_added;
         if (!is_access(at) || at->access.space == PTX_PARAM || at->access.space == PTX_LOCAL)
             continue;

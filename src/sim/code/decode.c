@@ -66,6 +66,12 @@ static void decode_instruction(Function *function, const PtxInstruction *source,
     instruction->name = source->name;
     instruction->place =
         program_place(function->program, source->location, &instruction->in_library);
+    /* The optimiser mixes the lines of libraries, so only -G tells which one it is. */
+    const char *path =
+        function->program->optimised ? program_path(function->program, source->location) : NULL;
+    instruction->works_on_tiles =
+        instruction->in_library && (!path || strstr(path, "/cub/") || strstr(path, "/thrust/") ||
+                                    strstr(path, "/cooperative_groups"));
     if (source->guarded && operands) {
         instruction->guard = decoder_register(&decoder, decoder.operands++);
         instruction->is_guarded = !decoder.failed;
@@ -102,7 +108,8 @@ static uint64_t add_local(Function *function, const PtxVariable *variable)
 {
     Recording *recording = function->program->modules->recording;
     BufferFacts facts = {BUFFER_LOCAL, .element_bytes = variable->element_bytes,
-                         .size = variable->size};
+                         .size = variable->size, .pitch = variable->row_bytes,
+                         .row_bytes = variable->row_bytes};
     if (!util_starts(variable->name, LOCAL_DEPOT))
         facts.serial = facts.name = recording_add_name(recording, variable->name);
     if (variable->element_type)

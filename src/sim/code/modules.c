@@ -294,6 +294,15 @@ SourcePlace program_place(const Program *program, uint32_t location, bool *in_li
     return (SourcePlace){0};
 }
 
+const char *program_path(const Program *program, uint32_t location)
+{
+    const PtxModule *module = &program->module;
+    for (size_t i = 0; location && i < module->file_count; i++)
+        if (module->files[i].number == module->locations[location - 1].file)
+            return module->files[i].path;
+    return "";
+}
+
 void program_reset(Program *program)
 {
     for (size_t i = 0; i < program->module.variable_count; i++) {

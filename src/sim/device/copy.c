@@ -100,6 +100,11 @@ void perform_copy(Device *device, const Work *work)
     add_uses(device, work, &to, from);
     if (from && from->region && (!to.region || region_is_hosts_too(to.region)))
         check_written(device, work, from);
+    const Side *only = !from || (to.region && from->region) ? NULL : to.region ? &to : from;
+    if (only && only->region)
+        copy_check_size(device, work, only->region,
+                        (ByteRows){only->offset, copy.width, .rows = copy.height * copy.depth},
+                        only == from);
     for (size_t row = 0; row < copy.height * copy.depth; row++)
         move_row(&to, from, row);
     if (!to.region)

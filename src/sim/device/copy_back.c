@@ -1,6 +1,7 @@
 /*
  * What the host does with unwritten bytes cannot be seen, so to copy them back is a fault. But a
  * kernel may fill only part of a list and count its items, and the host then uses only so many.
+ * Likewise a copy that is too short can only be suspected from its size.
  */
 #include "cuwhy/sim/device/copy_back.h"
 
@@ -95,4 +96,26 @@ void copy_back_check(Device *device, const Work *work, Region *region, ByteRows 
     recording_add_call_fault(recording, fault, work->call, work->stack);
     if (!counter)
         written_excuse(region);
+}
+
+void copy_check_size(Device *device, const Work *work, Region *region, ByteRows rows, bool reads)
+{
+    Recording *recording = device->setup.recording;
+    const uint64_t element = region->facts.size / (rows.width ? rows.width : 1);
+    const bool is_short = !rows.offset && rows.rows == 1 && element > 1 &&
+                          element <= sizeof(double) && element != rows.width &&
+                          element * rows.width == region->facts.size;
+    const uint64_t earlier = region->written.copies[reads]++;
+    for (uint32_t i = 0; earlier && !is_short && i < recording->fault_count && i < RECORDING_FAULTS;
+         i++) {
+        Fault *old = &recording->faults[i];
+        old->is_withdrawn |= old->kind == FAULT_COUNT_AS_BYTES && old->figures[0] == reads &&
+                             fault_same_buffer(&old->buffer, &region->facts);
+    }
+    if (is_short && !earlier &&
+        (region->facts.name || (reads && numbers_have(&region->written.numbers, rows.width))))
+        recording_add_call_fault(recording,
+                                 (Fault){FAULT_COUNT_AS_BYTES, .buffer = region->facts,
+                                         .bytes = rows.width, .figures = {reads}},
+                                 work->call, work->stack);
 }

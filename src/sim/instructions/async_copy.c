@@ -49,6 +49,7 @@ static void decode_parts(Decoder *decoder, unsigned words, uint64_t destination_
                               .type = each == 1 ? PTX_B8 : PTX_B32,
                               .offset = destination_offset,
                               .place = instruction->place,
+                              .works_on_tiles = instruction->works_on_tiles,
                               .in_library = instruction->in_library};
         for (unsigned k = 0; k < elements; k++)
             part->results[k] = part->inputs[1 + k] =

@@ -60,6 +60,24 @@ __global__ void unset_array(const float *x, float *y)
     y[T] = sums[0] + sums[3];
 }
 
+__global__ void unset_half(const float *x, __half *y, int n)
+{
+    __half sum;
+    for (int i = 0; i < n; i++)
+        sum += __float2half(x[i]); // unwritten
+    y[T] = sum;
+}
+
+__global__ void unset_beside_stray(const float *x, float *y, int n)
+{
+    float sum;
+    for (int i = 0; i < n; i++) {
+        const float value = x[T + i]; // out-of-bounds
+        sum += value;                 // unwritten
+    }
+    y[T] = sum;
+}
+
 __device__ float twice(float value)
 {
     return 2 * value;
@@ -197,6 +215,20 @@ __global__ void relax(int *distances, int *changed)
     }
 }
 
+__global__ void next_level(int *levels, int level)
+{
+    const int to = (T * 7 + 1) % N;
+    if (levels[T] == level && levels[to] == -1)
+        levels[to] = level + 1;
+}
+
+__global__ void spreads_at_once(int *levels, int level)
+{
+    const int to = (T * 7 + 1) % N;
+    if (levels[T] == level && levels[to] == -1)
+        levels[to] = level; // race
+}
+
 __global__ void shortest_paths(int *d, int k)
 {
     __shared__ int tile[8][8];
@@ -234,7 +266,6 @@ __global__ void keep_odd(const int *x, int *kept, int *count)
 __global__ void one_accepted(int *y)
 {
     y[0] = T; // cuwhy: ignore[race]
-    __syncthreads();
     y[1] = T; // race
 }
 
@@ -292,6 +323,19 @@ static void fetch_list(bool fetches_count)
     }
 }
 
+static void start_search(void)
+{
+    cudaMemset(numbers, -1, N * sizeof(int));
+    cudaMemset(numbers, 0, sizeof(int));
+}
+
+static void fetch_too_little(void)
+{
+    float results[2 * N];
+    load_before_guard<<<1, N>>>(in, out, 2 * N);
+    cudaMemcpy(results, out, 2 * N, cudaMemcpyDeviceToHost); // bad-copy
+}
+
 #define CASE(...)                                                                                  \
     if (fork() == 0) {                                                                             \
         prepare();                                                                                 \
@@ -308,6 +352,8 @@ int main(void)
     CASE(unset_and_warned<<<1, 32>>>(in, out));
     CASE(unset_into_atomic<<<1, 32>>>(numbers, count));
     CASE(unset_array<<<1, 32>>>(in, out));
+    CASE(unset_half<<<1, 32>>>(in, (__half *)out, 5));
+    CASE(unset_beside_stray<<<1, N>>>(in, out, 2));
     CASE(set_where_used<<<1, 32>>>(in, out, (Hit *)managed(32 * sizeof(Hit))));
     CASE(into_the_next_array<<<1, 32>>>(in, out, 5));
     CASE(one_past_by_constant<<<1, 32>>>(in, out));
@@ -326,6 +372,9 @@ int main(void)
     CASE(half_overflows<<<1, 32>>>(in, (__half *)out));
     CASE(masks<<<1, 32>>>(in, out));
     CASE(relax<<<4, 32>>>(numbers, count));
+    CASE(start_search(); next_level<<<1, N>>>(numbers, 0));
+    CASE(start_search(); spreads_at_once<<<1, N>>>(numbers, 0));
+    CASE(fetch_too_little());
     CASE(shortest_paths<<<1, N>>>(numbers, 3));
     CASE(adds_nothing<<<1, 32>>>(numbers, 0));
     CASE(equal_tiles<<<1, N>>>(out, 3));

@@ -55,8 +55,8 @@ typedef struct {
 
 ChunkState footprint_before(const Region *region, uint64_t chunk);
 
-/* Whether the bytes of one access hold what was written there before the launch. */
-bool footprint_is_unchanged(const Region *region, uint64_t offset, unsigned bytes);
+/* What was written at this offset before the launch, or NULL. */
+const uint8_t *footprint_old_value(const Region *region, uint64_t offset);
 /* Whether the launch, which has ended, left any byte of the region other than it was. */
 bool footprint_has_changed(const Region *region);
 

@@ -79,6 +79,9 @@ typedef struct {
     bool is_unused, is_tested, is_only_tested, is_update, is_test_and_set, guards_atomic;
     bool keeps_value; /* it stores what it has loaded from there, or else a smaller or larger one */
     bool is_number;   /* arithmetic uses all its bytes */
+    /* If all that happens to the value is a test for equality with one number: that is this sum. */
+    bool is_sought, seeks_argument;
+    uint32_t sought_argument, sought_addend; /* the former is an offset among the arguments */
     PtxType real_type;   /* of what it stores, if that is a floating-point number */
     bool has_neighbours; /* other accesses use the bytes beside it, as for a struct's members */
     uint32_t number; /* of its site, which any instruction that can give an undefined value has */
@@ -117,9 +120,10 @@ struct Instruction {
     const RecordedMark *warning; /* or NULL */
     Execute *execute_warned;
     const char *name;
-    SourcePlace place;  /* the innermost line of the user's own */
-    bool is_only_added; /* its result */
-    bool in_library;    /* it comes from a header of the toolkit */
+    SourcePlace place;   /* the innermost line of the user's own */
+    bool is_only_added;  /* its result */
+    bool works_on_tiles; /* its library computes with the unused parts of a tile too */
+    bool in_library;     /* it comes from a header of the toolkit */
 };
 
 /* A variable in local memory. They lie this many bits apart, so that each has its own bounds. */

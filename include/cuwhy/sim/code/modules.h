@@ -76,6 +76,8 @@ Function *program_function_at(const Modules *modules, uint64_t address);
 /* The innermost line of the user's own at a location of the module. */
 SourcePlace program_place(const Program *program, uint32_t location, bool *in_library);
 
+/* The path of the file of a location itself. It is empty if there is none. */
+const char *program_path(const Program *program, uint32_t location);
 /* Gives each variable its initial value again. */
 void program_reset(Program *program);
 

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t first_gap; /* no word of `stored` before this one has a gap */
     Fault *origin;      /* where a kernel got the unwritten bytes that it copied here */
 
+    uint64_t copies[2]; /* counts those into it, and out of it */
     bool by_kernel,
         was_fetched;    /* a kernel has written some, and the host has copied some back since */
                         /* These tell padding from data that was left out. */
