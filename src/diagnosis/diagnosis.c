@@ -228,7 +228,9 @@ void diagnosis_make(Diagnosis *diagnosis, const Evidence *evidence, const Gpu *g
     for (size_t i = 0; i < diagnosis->finding_count; i++)
         if (diagnosis->findings[i].doubt)
             diagnosis_doubt(diagnosis, diagnosis->findings[i].doubt);
-    StringList doubts = diagnosis_is_bad(diagnosis) ? (StringList){0} : doubts_of(evidence, gpu);
+    StringList doubts = diagnosis_is_bad(diagnosis) || !diagnosis->is_complete
+                            ? (StringList){0}
+                            : doubts_of(evidence, gpu);
     for (size_t i = 0; i < doubts.count; i++)
         diagnosis_doubt(diagnosis, doubts.items[i]);
     string_list_free(&doubts);

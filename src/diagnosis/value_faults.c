@@ -24,6 +24,13 @@ static void describe_unwritten_memory(const Wording *wording)
     wording_remark(wording, REMARK_ON_GPU, "no error; the values are whatever was there before%s",
                    fault->buffer.kind == BUFFER_DEVICE ? ", often zeros in a small test" : "");
     describe_gap_cause(wording);
+    if (fault->buffer.kind != BUFFER_MANAGED && fault->buffer.kind != BUFFER_PINNED)
+        return;
+    wording->finding->severity = SEVERITY_ADVICE;
+    wording->finding->doubt = "it relies on new memory being zeros";
+    wording_remark(wording, REMARK_ON_GPU,
+                   "zeros at first, but CUDA does not promise that, and memory that is used again "
+                   "keeps its old values");
 }
 
 static void describe_unset_variable(const Wording *wording)
