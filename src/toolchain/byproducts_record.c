@@ -2,6 +2,7 @@
 #include "cuwhy/toolchain/byproducts.h"
 
 #include "cuwhy/base/util.h"
+#include "cuwhy/parse/known_names.h"
 #include "cuwhy/read/scanner.h"
 #include "cuwhy/toolchain/debug_info.h"
 
@@ -98,10 +99,14 @@ static void record_subscripts(const char *text, NameId path, Recording *recordin
         size_t known = count;
         while (known && !is_same_word(text, arrays[known - 1].name, last[1]))
             known--;
-        if (scanner_is_name(text, last[0]) && !scanner_is(text, last[0], "return else"))
+        const bool is_constant =
+            strspn(text + last[3].start, "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZ") >=
+            last[3].end - last[3].start;
+        if (known_size_of(text + last[0].start, last[0].end - last[0].start) > 0 &&
+            scanner_is_name(text, last[1]))
             APPEND(arrays, count, ((struct Array){last[1], last[3], depth}));
-        else if (known && is_same_word(text, arrays[known - 1].extent, last[3]) &&
-                 !scanner_is(text, last[0], "& . -> , ::") &&
+        else if (known && is_constant && is_same_word(text, arrays[known - 1].extent, last[3]) &&
+                 !scanner_is(text, last[0], "& . -> , :: * >") && !scanner_is_name(text, last[0]) &&
                  text[scanner_next(LANGUAGE_C, text, token.end).start] != '[')
             add_mark(recording, (RecordedMark){path, 0, line, line, FAULT_BAD_SUBSCRIPT});
     }

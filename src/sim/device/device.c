@@ -103,14 +103,14 @@ static void perform(Device *device, const Work *work)
 
 /* What a host function does to ordinary memory is not seen. A wait that only comes with freeing
  * things is unlikely to be meant for it. */
-static void review_last_function(Device *device, const Work *work, bool knew)
+static void review_last_function(Device *device, const Work *work)
 {
     if (!device->last_function.time ||
         clock_time(device->streams.waited, device->last_function.stream) <
             device->last_function.time)
         return;
     device->last_function.time = 0;
-    if (knew || !work->call ||
+    if (device->streams.threads_made > 1 || !work->call ||
         !(util_starts(work->call, "cudaFree") || util_starts(work->call, "cudaDeviceReset")))
         device->setup.recording->unseen[UNSEEN_HOST_FUNCTION] = 0;
 }
@@ -118,8 +118,6 @@ static void review_last_function(Device *device, const Work *work, bool knew)
 void device_submit(Device *device, const Work *work)
 {
     Streams *streams = &device->streams;
-    const bool knew =
-        clock_time(work->thread->clock, device->last_function.stream) >= device->last_function.time;
     Clock *awaited = work->kind != WORK_WAIT ? NULL
                      : work->event           ? work->event->clock
                                              : streams->all;
@@ -133,7 +131,7 @@ void device_submit(Device *device, const Work *work)
     perform(device, work);
     if (work->stream && work->host_waits)
         streams_wait(streams, work->thread, work->stream->clock);
-    review_last_function(device, work, knew);
+    review_last_function(device, work);
     host_access_protect(device);
 }
 

@@ -113,6 +113,18 @@ __global__ void one_past_by_constant(const float *x, float *y)
     y[T] = window[T % 4] + other[T % 4];
 }
 
+__global__ void indices_like_extents(const float *x, float *y, int row)
+{
+    float tile[2][4] = {}, line[4];
+#pragma unroll
+    for (int K = 0; K < 4; K++)
+        line[K] = tile[row][K] + x[K];
+    for (int K = 0; K < 4; K++)
+        y[4 * T + K] = line[K] + tile[row][K];
+    for (const float *at = line; at < &line[4]; at++)
+        y[4 * T] += *at;
+}
+
 __global__ void load_before_guard(const float *x, float *y, int n)
 {
     const float value = x[T]; // out-of-bounds
@@ -357,6 +369,7 @@ int main(void)
     CASE(set_where_used<<<1, 32>>>(in, out, (Hit *)managed(32 * sizeof(Hit))));
     CASE(into_the_next_array<<<1, 32>>>(in, out, 5));
     CASE(one_past_by_constant<<<1, 32>>>(in, out));
+    CASE(indices_like_extents<<<1, 32>>>(in, out, 1));
     CASE(load_before_guard<<<1, 2 * N>>>(in, out, N));
     CASE(absent_in_maximum<<<1, 20>>>(in, out));
     CASE(absent_but_harmless<<<1, 20>>>(in, out));
