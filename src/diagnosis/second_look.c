@@ -9,7 +9,7 @@
 #include "cuwhy/sim/checks/checks.h"
 #include "cuwhy/sim/exec/faults.h"
 
-enum { BUDGET = 4000000, MOST_NEW_LOOKS = 16, MOST_NAN_LOOKS = 8 };
+enum { SAMPLE = 200000, BUDGET = 4000000, MOST_NEW_LOOKS = 16, MOST_NAN_LOOKS = 8 };
 
 static bool is_local(const Fault *fault)
 {
@@ -86,7 +86,7 @@ static void look_at_debug_build(Run *run, void (*examine)(Run *run))
     const bool is_due = (number & (number - 1)) == 0 ||
                         (request.measures_traffic && request.hints->new_looks++ < MOST_NEW_LOOKS);
     request.kernel = is_due ? program_debug_kernel(request.kernel) : NULL;
-    request.corners_first = true;
+    request.sample = SAMPLE;
     request.stack_limit = 0;
     request.budget = BUDGET;
     if (!request.kernel)

@@ -75,6 +75,11 @@ void schedule_in_order(Run *run)
             resume_blocks(&schedule);
             continue;
         }
+        if (run->request.sample && schedule.worker->tally.executed > run->request.sample &&
+            schedule.started >= worker_count_first_blocks(&run->request)) {
+            run->is_over = true;
+            break;
+        }
         Block *block = worker_start_block(schedule.worker, schedule.started++);
         if (give_turn(block))
             APPEND_POINTER(schedule.waiting, schedule.waiting_count, block);

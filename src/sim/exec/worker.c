@@ -34,7 +34,7 @@ static unsigned list_first_blocks(const RunRequest *request, uint64_t first[CORN
         first[0] = ((uint64_t)only[2] * request->grid[1] + only[1]) * request->grid[0] + only[0];
         return 1;
     }
-    for (unsigned corner = 0; corner < CORNERS && (request->is_alone || request->corners_first) &&
+    for (unsigned corner = 0; corner < CORNERS && (request->is_alone || request->sample) &&
                               request->resident_limit > CORNERS;
          corner++) {
         uint64_t number = 0;
@@ -45,6 +45,12 @@ static unsigned list_first_blocks(const RunRequest *request, uint64_t first[CORN
             first[count++] = number;
     }
     return count;
+}
+
+unsigned worker_count_first_blocks(const RunRequest *request)
+{
+    uint64_t first[CORNERS];
+    return list_first_blocks(request, first);
 }
 
 Block *worker_start_block(SimWorker *worker, uint64_t position)

@@ -281,10 +281,11 @@ typedef struct {
     const uint32_t *only_block; /* if set, the launch ends with this block, which runs first */
     bool keeps_order; /* the blocks start in rising order, in spite of is_alone and only_block */
     uint32_t sm_count, warps_per_sm; /* the latter may be 0, for the most that any GPU has */
-    bool corners_first;              /* since it may be cut short */
-    uint64_t stack_limit;            /* bytes, or 0 for none */
-    uint64_t resident_limit;         /* blocks */
-    uint64_t budget;                 /* instructions of a warp, or 0 for any number */
+    uint64_t sample; /* if not 0, it starts with the corners, and no other block starts after so
+                        many instructions */
+    uint64_t stack_limit;    /* bytes, or 0 for none */
+    uint64_t resident_limit; /* blocks */
+    uint64_t budget;         /* instructions of a warp, or 0 for any number */
 
     /* Takes what was printed, when that has grown large. Without it, that is dropped. */
     void (*pass_output)(void *context, const Text *printed);

@@ -8,6 +8,8 @@
 SimWorker *worker_open(Run *run, unsigned number);
 /* The block at this position in the order of starting. It is to be run, and then given back. */
 Block *worker_start_block(SimWorker *worker, uint64_t position);
+/* How many blocks start before the others, as the corners of the grid do. */
+unsigned worker_count_first_blocks(const RunRequest *request);
 void worker_end_block(Block *block);
 /* After its last block. What it gathered stays until it is freed. */
 void worker_close(SimWorker *worker);
