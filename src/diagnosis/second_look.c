@@ -9,7 +9,7 @@
 #include "cuwhy/sim/checks/checks.h"
 #include "cuwhy/sim/exec/faults.h"
 
-enum { SAMPLE = 200000, BUDGET = 4000000, MOST_NEW_LOOKS = 16, MOST_NAN_LOOKS = 8 };
+enum { SAMPLE = 200000, BUDGET = 4000000, FIRST_LOOKS = 16, MOST_NAN_LOOKS = 8 };
 
 static bool is_local(const Fault *fault)
 {
@@ -78,13 +78,14 @@ static void take_news(Run *run, const Trial *look)
     memcpy(run->faults, faults, (size_t)run->fault_count * sizeof *faults);
 }
 
-/* A kernel's first launches that differ get a look, and then ever fewer of the rest. */
+/* A kernel's first launches get a look, and its first that differ, and then ever fewer of the rest.
+ */
 static void look_at_debug_build(Run *run, void (*examine)(Run *run))
 {
     RunRequest request = run->request;
     const uint32_t number = ++request.hints->debug_looks;
-    const bool is_due = (number & (number - 1)) == 0 ||
-                        (request.measures_traffic && request.hints->new_looks++ < MOST_NEW_LOOKS);
+    const bool is_due = number <= FIRST_LOOKS || (number & (number - 1)) == 0 ||
+                        (request.measures_traffic && request.hints->new_looks++ < FIRST_LOOKS);
     request.kernel = is_due ? program_debug_kernel(request.kernel) : NULL;
     request.sample = SAMPLE;
     request.stack_limit = 0;
