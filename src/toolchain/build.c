@@ -9,6 +9,7 @@
 #include "cuwhy/ptx/fatbin.h"
 #include "cuwhy/read/logs/compiler.h"
 #include "cuwhy/toolchain/binary_tools.h"
+#include "cuwhy/toolchain/debug_build.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -105,76 +106,6 @@ static bool add_input(Building *building, const char *name)
         return add_wrapped(building, path, is_hosts ? strrchr(path, '.') : ".cu");
     string_list_add(&building->inputs, "%s", path);
     return true;
-}
-
-void build_start_command(const Build *build, StringList *words)
-{
-    string_list_add(words, "%s", build->toolkit->nvcc);
-    string_list_add(words, "-Wno-deprecated-gpu-targets");
-    string_list_add(words, "-L%s", build->workspace->folder);
-    /* gcc would resolve the path of each system header, and the cache would observe every step. */
-    if (build->toolkit->uses_gcc && !build->flags->may_choose_compiler)
-        string_list_add(words, "-Xcompiler=-fno-canonical-system-headers");
-    for (size_t i = 0; i < build->flags->words.count; i++) {
-        /* The stand-in runtime follows OpenMP's calls, so it has to be linked first. */
-        if (strcmp(build->flags->words.items[i], "-lgomp") == 0)
-            string_list_add(words, "-lcudart");
-        /* Some warnings are findings. */
-        if (strcmp(build->flags->words.items[i], "-w") != 0 &&
-            strcmp(build->flags->words.items[i], "--disable-warnings") != 0)
-            string_list_add(words, "%s", build->flags->words.items[i]);
-    }
-}
-
-StringList build_ptx_command(const Build *build, Arch arch, bool is_debug, const char *result)
-{
-    StringList words = {0};
-    arch.ptx = true;
-    build_start_command(build, &words);
-    string_list_add(&words, "-ptx");
-    string_list_add(&words, "-arch=%s", arch_text(&arch).s);
-    if (is_debug)
-        string_list_add(&words, "-w");
-    if (!build->flags->is_debug)
-        string_list_add(&words, is_debug ? "-G" : "-lineinfo");
-    string_list_add(&words, "--output-file=%s", workspace_path(build->workspace, result).s);
-    return words;
-}
-
-static Label debug_result(size_t input)
-{
-    Label name;
-    util_format(name.s, sizeof name.s, "debug%zu.ptx", input);
-    return name;
-}
-
-/* The child is not started for a file that has no device code. */
-static Child start_debug_build(const Building *building, Arch arch, size_t input)
-{
-    const Build *build = building->build;
-    if (!has_extension(building->inputs.items[input], ".cu "))
-        return (Child){0};
-    StringList words = build_ptx_command(build, arch, true, debug_result(input).s);
-    string_list_add(&words, "%s", building->inputs.items[input]);
-    const Child child = workspace_start_compiling(build->workspace, &words, debug_result(input).s);
-    string_list_free(&words);
-    return child;
-}
-
-static void finish_debug_build(const Building *building, Child child, size_t input)
-{
-    Build *build = building->build;
-    Text unused = {0};
-    MappedFile ptx = {0};
-    if (!child.pid)
-        return;
-    if (workspace_finish(build->workspace, child, &unused) &&
-        mapped_file_open(&ptx, workspace_path(build->workspace, debug_result(input).s).s))
-        byproducts_add_ptx(&build->byproducts, ptx.bytes, ptx.size, true);
-    else
-        build->byproducts.lacks_debug_code = true;
-    mapped_file_close(&ptx);
-    text_free(&unused);
 }
 
 static bool compile(Building *building, Arch arch)
@@ -338,16 +269,6 @@ static bool link_runtime(const Build *build, const char *name, Problem *problem)
                        strerror(errno));
 }
 
-/* Thrust and CUB take long to compile with -G, and their kernels get no second look. */
-static bool has_own_kernel(const KernelList *kernels)
-{
-    for (size_t i = 0; i < kernels->count; i++)
-        if (!util_starts(kernels->items[i].name, "cub::") &&
-            !util_starts(kernels->items[i].name, "thrust::"))
-            return true;
-    return false;
-}
-
 bool build_program(Build *build, Problem *problem)
 {
     Building building = {build, problem, .links_device_code = build->flags->is_relocatable};
@@ -362,12 +283,13 @@ bool build_program(Build *build, Problem *problem)
     Arch machine;
     const Arch wanted = build_choose_arch(build, &machine);
     const size_t count = building.inputs.count;
-    const Child first =
-        ready && building.has_kernel ? start_debug_build(&building, wanted, 0) : (Child){0};
+    const Child first = ready && building.has_kernel
+                            ? debug_build_start(build, wanted, building.inputs.items[0])
+                            : (Child){0};
     const bool built = ready && build_for(&building, wanted, machine);
-    finish_debug_build(&building, first, 0);
-    for (size_t i = building.has_kernel; built && i < count && has_own_kernel(&build->kernels); i++)
-        finish_debug_build(&building, start_debug_build(&building, wanted, i), i);
+    debug_build_finish(build, first);
+    for (size_t i = building.has_kernel; built && i < count && debug_build_is_wanted(build); i++)
+        debug_build_finish(build, debug_build_start(build, wanted, building.inputs.items[i]));
     string_list_free(&building.inputs);
     return built && !build->workspace->cancelled;
 }
