@@ -127,10 +127,11 @@ static void plan_contents(const Function *kernel)
         (MadeUp){job, steering, !own.passed || job->guess_count ? OTHER_VALUES : 0, vary_inputs};
     for (uint32_t i = 0; i < job->buffer_count; i++) {
         own.made_up.sources |= own.regions[i]->contents ? BUFFER_BIT(i) : 0;
-        job->buffers[i].contents.role = job->is_exercise                     ? ROLE_EXERCISE
-                                        : steering->counters & BUFFER_BIT(i) ? ROLE_COUNTERS
-                                        : steering->indices & BUFFER_BIT(i)  ? ROLE_INDICES
-                                                                             : ROLE_DATA;
+        job->buffers[i].contents.role =
+            (uint32_t)(job->is_exercise                     ? ROLE_EXERCISE
+                       : steering->counters & BUFFER_BIT(i) ? ROLE_COUNTERS
+                       : steering->indices & BUFFER_BIT(i)  ? ROLE_INDICES
+                                                            : ROLE_DATA);
         job->buffers[i].indexed_by = steering->indexed_by[i];
     }
 }
