@@ -142,6 +142,13 @@ void describe_gap_cause(const Wording *wording)
             : "give each element a value before it is read";
     if (fault->cause == CAUSE_NO_BLOCK_INDEX)
         describe_ignored_blocks(wording);
+    else if (fault->cause == CAUSE_SHARE_ROUNDED_DOWN)
+        remark_both(
+            wording,
+            intern_format(
+                "that is what %s equal shares of %s elements cover, if the share is rounded down",
+                number_text(fault->figures[1]).s, number_text(fault->figures[0]).s),
+            "round the share up, as (n + parts - 1) / parts does, and stop at n");
     else if (fault->suggestion.found)
         remark_short_grid(wording);
     else if (fault->cause == CAUSE_SHORT_COPY)
@@ -177,7 +184,7 @@ void describe_partly_written(const Wording *wording)
                 buffer_use(buffer, reads ? fault->count : 0, reads ? 0 : fault->count));
     if (meaning == GAP_IS_DOUBTFUL)
         finding->doubt = intern_format(
-            "cuwhy cannot tell whether another launch takes the rest of %s", buffer->name);
+            "cuwhy cannot tell whether anything else takes the rest of %s", buffer->name);
     if (meaning == GAP_IS_FAULT) {
         finding->rule = RULE_UNCOVERED;
         finding->severity = SEVERITY_HAZARD;

@@ -82,8 +82,9 @@ static bool find_gap(Run *run, AccessKind access)
     const Footprints *list = footprint_list(run);
     for (size_t i = 0; i < list->count && run->fault_count < RUN_FAULT_LIMIT; i++) {
         Fault fault;
-        if (inference_of_gap(run, list->items[i], access, &fault) &&
-            (fault.cause == CAUSE_NO_BLOCK_INDEX || try_grid(run, list->items[i], &fault))) {
+        if ((inference_of_gap(run, list->items[i], access, &fault) &&
+             (fault.cause == CAUSE_NO_BLOCK_INDEX || try_grid(run, list->items[i], &fault))) ||
+            inference_of_dropped_share(run, list->items[i], &fault)) {
             run->faults[run->fault_count++] = fault;
             return true;
         }

@@ -299,3 +299,27 @@ bool inference_of_gap(const Run *run, const Footprint *footprint, AccessKind acc
     byte_runs_free(&reads.runs);
     return is_found;
 }
+
+bool inference_of_dropped_share(const Run *run, const Footprint *footprint, Fault *fault)
+{
+    enum { LEAST_LEFT = 2, LEAST_LEFT_BY_BLOCKS = 8 };
+    const BufferFacts *facts = &footprint->region->facts;
+    const uint64_t length = facts->element_bytes ? facts->size / facts->element_bytes : 0;
+    const uint64_t parts[] = {run->block_count * run->threads, run->block_count};
+    const Footprints *list = footprint_list(run);
+    fault->cause = CAUSE_UNKNOWN;
+    if (!length || facts->is_endless || !numbers_have(&run->request.numbers, length) ||
+        byte_runs_count(&footprint->runs).end != fault->count)
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
+        const BufferFacts *other = &list->items[i]->region->facts;
+        if (other->size == length * other->element_bytes &&
+            byte_runs_count(&list->items[i]->runs).end == other->size)
+            return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(parts) && !fault->cause; i++)
+        if (length / parts[i] > 1 && length % parts[i] >= (i ? LEAST_LEFT_BY_BLOCKS : LEAST_LEFT) &&
+            fault->count == (length - length % parts[i]) * facts->element_bytes)
+            set_cause(fault, CAUSE_SHARE_ROUNDED_DOWN, length, parts[i]);
+    return fault->cause == CAUSE_SHARE_ROUNDED_DOWN;
+}

@@ -91,6 +91,8 @@ GapMeaning uncovered_judge(const Evidence *evidence, const Fault *partial)
     }
     const GapMeaning weakest =
         is_shared || partial->first.access == ACCESS_LOAD ? GAP_IS_NONE : GAP_MAY_BE_MEANT;
+    if (partial->cause == CAUSE_SHARE_ROUNDED_DOWN)
+        return GAP_IS_DOUBTFUL;
     if (!partial->suggestion.found)
         return weakest;
     const WrittenGrid grid = read_grid(evidence, &own->facts, partial);

@@ -18,4 +18,8 @@ bool inference_of_gap(const Run *run, const Footprint *footprint, AccessKind acc
 /* The bytes of a buffer that each thread took, in a launch along one axis. */
 uint64_t inference_share(const Run *run, const Footprint *footprint);
 
+/* For a gap that no other grid fills: whether each thread or block took an equal share that was
+ * rounded down. */
+bool inference_of_dropped_share(const Run *run, const Footprint *footprint, Fault *fault);
+
 #endif

@@ -121,9 +121,10 @@ typedef enum {
     CAUSE_ROUNDED_DOWN, /* as for CAUSE_NO_GUARD, and so are the next two */
     CAUSE_SWAPPED_AXES,
     CAUSE_GRID_TOO_SMALL,
-    CAUSE_NO_BLOCK_INDEX, /* the axis on which the kernel never uses blockIdx */
-    CAUSE_NEVER_WRITTEN,  /* no byte of the buffer */
-    CAUSE_SHORT_COPY,     /* the bytes that were copied in */
+    CAUSE_SHARE_ROUNDED_DOWN, /* the elements, and the threads or blocks that share them */
+    CAUSE_NO_BLOCK_INDEX,     /* the axis on which the kernel never uses blockIdx */
+    CAUSE_NEVER_WRITTEN,      /* no byte of the buffer */
+    CAUSE_SHORT_COPY,         /* the bytes that were copied in */
     CAUSE_UNSET_VARIABLE,
     CAUSE_ABSENT_LANE, /* the lane */
     CAUSE_WARNING,     /* of the compiler's, about a line that ran; `text` is its message */
