@@ -47,16 +47,6 @@ static const Verdict *judge(LaunchFacts facts)
     return &verdict;
 }
 
-static size_t constant_bytes(const PtxModule *module)
-{
-    size_t bytes = 0;
-    for (const PtxVariable *variable = module->variables;
-         variable < module->variables + module->variable_count; variable++)
-        if (variable->space == PTX_CONST)
-            bytes = (size_t)number_round_up(bytes, number_max(variable->align, 1)) + variable->size;
-    return bytes;
-}
-
 static cudaError_t get_attributes(struct cudaFuncAttributes *attributes, const void *handle)
 {
     const Symbol *kernel = registration_kernel(handle);
@@ -64,6 +54,7 @@ static cudaError_t get_attributes(struct cudaFuncAttributes *attributes, const v
         return functions_refusal(handle);
     const LaunchFacts facts = functions_facts(kernel);
     const Verdict *verdict = judge(facts);
+    const PtxModule *module = &kernel->function->program->module;
     return RESULT(attributes,
                   ((struct cudaFuncAttributes){
                       .sharedSizeBytes = facts.static_smem,
@@ -74,7 +65,7 @@ static cudaError_t get_attributes(struct cudaFuncAttributes *attributes, const v
                       .binaryVersion = runtime.gpu.limits.cc,
                       .maxDynamicSharedSizeBytes = (int)verdict->shared.in_force,
                       .preferredShmemCarveout = kernel->set.carveout,
-                      .constSizeBytes = constant_bytes(&kernel->function->program->module),
+                      .constSizeBytes = ptx_constant_bytes(module, module->variable_count),
                       .requiredClusterWidth = kernel->set.cluster[0],
                       .requiredClusterHeight = kernel->set.cluster[1],
                       .requiredClusterDepth = kernel->set.cluster[2],

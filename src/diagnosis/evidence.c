@@ -76,9 +76,9 @@ const char *source_line_start(SourceLine line)
 bool source_line_accepts(SourceLine line, RuleId rule)
 {
     const char *above = line.line ? source_line_start((SourceLine){line.file, line.line - 1}) : "";
+    const char *list_above = ignore_list_on(above);
     return ignore_list_has(ignore_list_on(source_line_start(line)), rule) ||
-           (ignore_list_has(ignore_list_on(above), rule) &&
-            !ignore_follows_statement(above, ignore_list_on(above)));
+           (ignore_list_has(list_above, rule) && !ignore_follows_statement(above, list_above));
 }
 
 const char *source_line_name(SourceLine line)

@@ -5,6 +5,7 @@
 #include "cuwhy/diagnosis/polling.h"
 #include "cuwhy/diagnosis/uncovered.h"
 #include "cuwhy/model/rules.h"
+#include "cuwhy/sim/exec/faults.h"
 
 static const struct {
     RuleId rule;
@@ -49,16 +50,11 @@ static const struct {
     [FAULT_NOT_A_NUMBER] = {RULE_NOT_A_NUMBER, describe_not_a_number},
 };
 
-static bool is_same_buffer(const BufferFacts *a, const BufferFacts *b)
-{
-    return a->kind == b->kind && a->serial == b->serial;
-}
-
 static bool explains(const Fault *partial, const Fault *gap)
 {
     return partial->kind == FAULT_PARTLY_WRITTEN && partial->first.access != ACCESS_LOAD &&
            kinds[gap->kind].rule == RULE_UNWRITTEN &&
-           is_same_buffer(&partial->buffer, &gap->buffer);
+           fault_same_buffer(&partial->buffer, &gap->buffer);
 }
 
 /* It says nothing new if its gap is a finding, and nothing true if other launches write the rest.
@@ -80,7 +76,7 @@ static bool is_told_before(const Recording *recording, const Fault *fault)
 {
     for (const Fault *old = recording->faults; old < fault && !fault->launch && fault->buffer.kind;
          old++)
-        if (is_same_buffer(&old->buffer, &fault->buffer) &&
+        if (fault_same_buffer(&old->buffer, &fault->buffer) &&
             (fault->kind == FAULT_COPY_PAST_END
                  ? old->kind == fault->kind && old->bytes == fault->bytes
                  : fault->buffer.freed && old->buffer.freed))
@@ -97,7 +93,7 @@ static bool follows_missing_sync(const Recording *recording, const Fault *fault)
          kinds[fault->kind].rule == RULE_UNWRITTEN;
          other++)
         if (other->kind == FAULT_MISSING_SYNC && other->cause != CAUSE_FLAG &&
-            !other->works[0].writes && is_same_buffer(&other->buffer, &fault->buffer))
+            !other->works[0].writes && fault_same_buffer(&other->buffer, &fault->buffer))
             return true;
     return false;
 }

@@ -122,28 +122,33 @@ static bool is_within_reach(const Fusing *fusing, const Value *product, uint32_t
     return is_constant || fusing->blocks[product->definition] == fusing->blocks[sum];
 }
 
-static void study(const Fusing *fusing)
+static void find_definitions(const Fusing *fusing)
 {
-    const PtxFunction *function = fusing->function;
-    for (int pass = 0; pass < 2; pass++) {
-        for (uint32_t at = 0; at < function->instruction_count; at++) {
-            const PtxInstruction *instruction = &function->instructions[at];
-            for (uint32_t i = 0; i < instruction->operand_count; i++) {
-                const PtxOperand operand = operand_of(fusing, instruction, i);
-                if (operand.kind != PTX_REGISTER ||
-                    is_result(instruction, operand, i) != (pass == 0))
-                    continue;
-                if (pass == 0) {
-                    fusing->values[operand.index].definitions++;
-                    fusing->values[operand.index].definition = at;
-                    continue;
-                }
-                const Product product = product_in(fusing, operand);
-                if (product.value && !passes_on(fusing, instruction)) {
-                    product.value->is_needed |= type_of_sum(instruction) != product.type ||
-                                                !is_within_reach(fusing, product.value, at);
-                    product.value->sums++;
-                }
+    for (uint32_t at = 0; at < fusing->function->instruction_count; at++) {
+        const PtxInstruction *instruction = &fusing->function->instructions[at];
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            const PtxOperand operand = operand_of(fusing, instruction, i);
+            if (operand.kind == PTX_REGISTER && is_result(instruction, operand, i)) {
+                fusing->values[operand.index].definitions++;
+                fusing->values[operand.index].definition = at;
+            }
+        }
+    }
+}
+
+static void find_uses_of_products(const Fusing *fusing)
+{
+    for (uint32_t at = 0; at < fusing->function->instruction_count; at++) {
+        const PtxInstruction *instruction = &fusing->function->instructions[at];
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            const PtxOperand operand = operand_of(fusing, instruction, i);
+            if (operand.kind != PTX_REGISTER || is_result(instruction, operand, i))
+                continue;
+            const Product product = product_in(fusing, operand);
+            if (product.value && !passes_on(fusing, instruction)) {
+                product.value->is_needed |= type_of_sum(instruction) != product.type ||
+                                            !is_within_reach(fusing, product.value, at);
+                product.value->sums++;
             }
         }
     }
@@ -254,7 +259,8 @@ void ptx_fuse(PtxModule *module, PtxFunction *function)
                      util_zeroed(function->instruction_count + 1, sizeof(uint32_t)), .code = NULL};
     uint32_t *moved = util_zeroed(function->instruction_count + 1, sizeof *moved);
     number_blocks(&fusing);
-    study(&fusing);
+    find_definitions(&fusing);
+    find_uses_of_products(&fusing);
     /* Products that one sum uses go first. */
     for (int pass = 0; pass < 2; pass++)
         for (size_t at = 0; at < function->instruction_count; at++)

@@ -1,5 +1,7 @@
-/* Keeps the names of a PTX module, and frees the module. */
+/* Keeps the names of a PTX module, lays out its constants, and frees the module. */
 #include "cuwhy/ptx/module.h"
+
+#include "cuwhy/base/number.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -34,6 +36,15 @@ static void free_function(PtxFunction *function)
     free(function->registers);
     free(function->instructions);
     free(function->operands);
+}
+
+uint64_t ptx_constant_bytes(const PtxModule *module, size_t count)
+{
+    uint64_t bytes = 0;
+    for (const PtxVariable *at = module->variables; at < module->variables + count; at++)
+        if (at->space == PTX_CONST)
+            bytes = (uint64_t)number_round_up(bytes, number_max(at->align, 1)) + at->size;
+    return bytes;
 }
 
 void ptx_free(PtxModule *module)

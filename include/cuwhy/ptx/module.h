@@ -109,6 +109,9 @@ typedef struct {
 
 /* The module's own copy of a name. */
 const char *ptx_name(PtxModule *module, const char *text, size_t length);
+/* The bytes of constant memory that its first `count` variables take. ptxas puts each after those
+ * before it, with only the alignment that it asks for. */
+uint64_t ptx_constant_bytes(const PtxModule *module, size_t count);
 void ptx_free(PtxModule *module);
 
 #endif

@@ -125,8 +125,7 @@ static void check_load(SimEvent *event)
 static Fault origin_of(const SimEvent *event, const Site *origin, LaneMask lanes)
 {
     if (!origin) {
-        SimEvent use = {event->run,  event->worker,      event->block,
-                        event->warp, event->instruction, .lanes = lanes};
+        const SimEvent use = warp_event(event->warp, event->instruction, lanes);
         Fault fault = fault_of(&use, FAULT_UNWRITTEN_USE);
         fault.cause = CAUSE_UNSET_VARIABLE;
         return fault;
@@ -248,10 +247,11 @@ void unwritten_on_launch_end(SimEvent *event)
     const Footprints *list = footprint_list(run);
     for (size_t i = 0; i < list->count && run->fault_count < RUN_FAULT_LIMIT; i++) {
         const Region *region = list->items[i]->region;
+        if (!region->written.has_copies || !(region_is_hosts_too(region) || region->contents))
+            continue;
         const ByteCounts counts = byte_runs_count(&list->items[i]->runs);
         Fault fault;
-        if (region->written.has_copies && (region_is_hosts_too(region) || region->contents) &&
-            written_find_gap(region, (ByteRows){counts.start, counts.end - counts.start, .rows = 1},
+        if (written_find_gap(region, (ByteRows){counts.start, counts.end - counts.start, .rows = 1},
                              &fault) &&
             fault.kind == FAULT_UNWRITTEN_USE)
             run->faults[run->fault_count++] = fault;

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t address_of; /* the last atomic, from 1, to whose address it was seen to lead */
     uint32_t uses;
     unsigned number_bytes; /* that arithmetic uses of it */
-    bool is_used, escapes; /* into anything but a comparison */
+    bool escapes;          /* into anything but a comparison */
     bool is_not_only_added;
     bool is_tested; /* it reaches a comparison, or goes where it cannot be followed */
 } Value;
@@ -105,7 +105,6 @@ static bool mark_uses(Flow *flow, const Instruction *instruction)
         value->is_not_only_added |= does_more;
         value->escapes |= escapes;
         value->is_tested |= is_tested;
-        value->is_used = true;
         if (bytes_computed_with(instruction, i) > value->number_bytes)
             value->number_bytes = bytes_computed_with(instruction, i);
     }
@@ -117,11 +116,10 @@ static bool is_same_value(const Flow *flow, Operand a, Operand b, int depth)
 {
     if (a.bank || b.bank || a.index == b.index)
         return a.bank == b.bank && a.index == b.index;
-    if (depth == 0 || flow->values[a.index].definitions != 1 ||
-        flow->values[b.index].definitions != 1)
+    const Instruction *left = source_of(flow, a);
+    const Instruction *right = source_of(flow, b);
+    if (depth == 0 || !left || !right)
         return false;
-    const Instruction *left = &flow->code[flow->values[a.index].definition - 1];
-    const Instruction *right = &flow->code[flow->values[b.index].definition - 1];
     bool same = left != right && left->name == right->name && left->offset == right->offset &&
                 left->mode == right->mode && left->target == right->target &&
                 left->input_count == right->input_count;
@@ -358,7 +356,7 @@ void dataflow_describe_accesses(Function *function)
         at->access.is_unused = at->access.is_only_tested = true;
         for (unsigned i = 0; i < at->result_count; i++) {
             const Value *value = value_of(&flow, at->results[i]);
-            at->access.is_unused &= at->results[i].bank || !value->is_used;
+            at->access.is_unused &= at->results[i].bank || !value->uses;
             at->access.is_tested |= !at->results[i].bank && value->is_tested;
             at->access.is_number |=
                 !at->results[i].bank && value->number_bytes == at->access.element_bytes;

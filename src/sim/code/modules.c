@@ -166,16 +166,9 @@ static void initialise(Program *program, const PtxVariable *variable, Region *re
     }
 }
 
-/* Where ptxas puts a constant array: after those before it, with only the alignment that it asks
- * for. */
 static uint64_t constant_offset(const PtxModule *module, const PtxVariable *variable)
 {
-    uint64_t offset = 0;
-    for (const PtxVariable *at = module->variables; at <= variable; at++)
-        if (at->space == PTX_CONST)
-            offset =
-                (offset + at->align - 1) / at->align * at->align + (at < variable ? at->size : 0);
-    return offset;
+    return ptx_constant_bytes(module, (size_t)(variable - module->variables) + 1) - variable->size;
 }
 
 /* The compiler numbers the constants that it makes up itself anew in each build. */

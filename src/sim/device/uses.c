@@ -209,8 +209,8 @@ static bool lacks_own_page(const Region *region, const Use *use)
     uint64_t start;
     uint64_t end;
     region_own_pages(region, &start, &end);
-    return region_is_hosts_too(region) && (end <= start || region->address + counts.end <= start ||
-                                           region->address + counts.start >= end);
+    return end <= start || region->address + counts.end <= start ||
+           region->address + counts.start >= end;
 }
 
 void uses_add(Device *device, const Work *work, Region *region, Use use)
@@ -226,7 +226,7 @@ void uses_add(Device *device, const Work *work, Region *region, Use use)
         byte_runs_free(&use.bytes);
         return;
     }
-    if (!work->host_waits && lacks_own_page(region, &use))
+    if (!work->host_waits && region_is_hosts_too(region) && lacks_own_page(region, &use))
         device->setup.recording->unseen[UNSEEN_SMALL_BUFFER] = work->stack;
     use.footprints = NULL;
     use.time = work->stream->time;
