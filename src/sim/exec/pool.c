@@ -11,7 +11,7 @@
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work, is_idle;
-    unsigned threads;
+    unsigned threads, started;
     unsigned next, count; /* the numbers that are still to be taken */
     unsigned busy;
     void (*work)(void *context, unsigned number);
@@ -36,6 +36,8 @@ static void *help(void *unused)
 {
     is_helper = true;
     pthread_mutex_lock(&pool.lock);
+    pool.started++;
+    pthread_cond_signal(&pool.is_idle);
     for (;;) {
         while (pool.next >= pool.count)
             pthread_cond_wait(&pool.has_work, &pool.lock);
@@ -94,7 +96,8 @@ void pool_run(unsigned count, void (*work)(void *context, unsigned number), void
     work(context, 0);
     pthread_mutex_lock(&pool.lock);
     pool.count = 0;
-    while (pool.busy)
+    /* A fork may follow, whose child would inherit any lock that a starting thread holds. */
+    while (pool.busy || pool.started < pool.threads)
         pthread_cond_wait(&pool.is_idle, &pool.lock);
     pthread_mutex_unlock(&pool.lock);
 }
