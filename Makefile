@@ -29,7 +29,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wconversion -Wmissing-prototypes -Wstrict-prototypes
-LANGUAGE = -std=c11 -D_GNU_SOURCE -DCUWHY_VERSION='"$(VERSION)"' -Iinclude
+LANGUAGE = -std=c11 -D_GNU_SOURCE -DCUWHY_VERSION='"$(VERSION)"' -DBUILT_WITH_NVCC='"$(HAVE_NVCC)"' -Iinclude
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -MMD -MP
 CORE_LIBS = -ljansson -lzstd -llz4 -lm
 LIBS = -lreadline -lncursesw -ltinfo $(CORE_LIBS)
@@ -105,6 +105,7 @@ $(BUILD)/obj/%.c.o: %.c | $(FIRST)
 	$(call say,CC,$<) $(COMPILE) $(if $(filter src/%,$<),,$(CUDA_INCLUDES)) -c -o $@ $<
 
 $(call objects_of,$(shell grep -rl CUWHY_VERSION src)): Makefile
+$(BUILD)/obj/src/toolchain/toolkit.c.o: $(HAVE_NVCC)
 $(BUILD)/obj/src/simulation/environment.c.o: $(wildcard cuda/python/*.py)
 $(BUILD)/obj/src/harness/device_code.c.o: cuda/headers/torch.cuh
 $(BUILD)/obj/src/learn/builtin.c.o: $(wildcard src/learn/*.txt)

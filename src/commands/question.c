@@ -274,7 +274,8 @@ static Status examine(UserQuestion *question, Reader *reader, ReadOutput *output
     const Text source = reader->source;
     question->text = text_string(&reader->whole);
     question->has_lost_lines = reader->has_lost_lines;
-    question->is_other_language = reader->language != LANGUAGE_C && reader->code.first_kernel;
+    question->is_other_language = reader->language == LANGUAGE_JULIA ||
+                                  (reader->language != LANGUAGE_C && reader->code.first_kernel);
     take_gpu(question, question->text);
     const Status status = target_ensure(session, &question->call->problem);
     if (status != STATUS_FINE)

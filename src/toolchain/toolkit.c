@@ -31,18 +31,6 @@ static bool ask(Workspace *workspace, const char *nvcc, const char *const *quest
     return answered;
 }
 
-static bool find_nvcc(Toolkit *toolkit, Workspace *workspace, Text *answer)
-{
-    static const char *const question[] = {"--list-gpu-code", NULL};
-    const char *chosen = getenv("CUWHY_NVCC");
-    const bool is_chosen = chosen && *chosen;
-    toolkit->nvcc = is_chosen ? chosen : "nvcc";
-    if (ask(workspace, toolkit->nvcc, question, answer))
-        return true;
-    toolkit->nvcc = "/usr/local/cuda/bin/nvcc";
-    return !is_chosen && ask(workspace, toolkit->nvcc, question, answer);
-}
-
 /* The major version of CUDA that it was built for, or 0 if it is not there. */
 static int find_runtime(Toolkit *toolkit)
 {
@@ -80,22 +68,48 @@ static bool read_dry_run(Toolkit *toolkit, Workspace *workspace, Text *answer)
     return toolkit->major > 0;
 }
 
-bool toolkit_find_compiler(Toolkit *toolkit, Workspace *workspace, Problem *problem)
+static bool try_nvcc(Toolkit *toolkit, Workspace *workspace, Problem *problem)
 {
     Text answer = {0};
-    const int built_for = toolkit->runtime_major = find_runtime(toolkit);
-    const bool has_nvcc = find_nvcc(toolkit, workspace, &answer);
+    const bool is_there =
+        ask(workspace, toolkit->nvcc, (const char *[]){"--list-gpu-code", NULL}, &answer);
     toolkit->targets = intern(text_string(&answer));
-    if (!has_nvcc) {
-        problem_set(problem, NOWHERE, "simulate needs NVIDIA's compiler nvcc, and cannot find it");
-        problem_hint(problem, HOW_TO_GET "%s%s", built_for ? intern_format("=%d", built_for) : "",
-                     built_for ? "" : "; then build cuwhy again");
-    } else if (!read_dry_run(toolkit, workspace, &answer)) {
+    const bool works = is_there && read_dry_run(toolkit, workspace, &answer);
+    if (is_there && !works) {
         problem_set(problem, NOWHERE, "nvcc does not work here: %s", text_string(&answer));
         problem_hint(problem, "it needs a C++ compiler such as g++");
     }
     text_free(&answer);
-    return !problem->message[0];
+    return works;
+}
+
+/* One that fits the stand-in comes first, since a Python environment may bring another. */
+bool toolkit_find_compiler(Toolkit *toolkit, Workspace *workspace, Problem *problem)
+{
+    const char *chosen = getenv("CUWHY_NVCC");
+    const bool is_chosen = chosen && *chosen;
+    const char *const places[] = {is_chosen ? chosen : "nvcc", BUILT_WITH_NVCC,
+                                  "/usr/local/cuda/bin/nvcc"};
+    *toolkit = (Toolkit){0};
+    const int built_for = toolkit->runtime_major = find_runtime(toolkit);
+    Problem broken = {0};
+    for (size_t i = 0; i < (is_chosen ? 1 : COUNT_OF(places)); i++) {
+        Toolkit tried = *toolkit;
+        tried.nvcc = places[i];
+        if (*tried.nvcc && try_nvcc(&tried, workspace, &broken) &&
+            (!toolkit->nvcc || tried.major == built_for))
+            *toolkit = tried;
+        if (toolkit->nvcc && (toolkit->major == built_for || !built_for))
+            break;
+    }
+    if (!toolkit->nvcc && broken.message[0]) {
+        *problem = broken;
+    } else if (!toolkit->nvcc) {
+        problem_set(problem, NOWHERE, "simulate needs NVIDIA's compiler nvcc, and cannot find it");
+        problem_hint(problem, HOW_TO_GET "%s%s", built_for ? intern_format("=%d", built_for) : "",
+                     built_for ? "" : "; then build cuwhy again");
+    }
+    return toolkit->nvcc != NULL;
 }
 
 bool toolkit_find(Toolkit *toolkit, Workspace *workspace, Problem *problem)

@@ -96,6 +96,9 @@ test_without_a_fitting_nvcc() {
     CUWHY_NVCC=$PWD/old simulate a.cu
     status_is 3
     complains 'nvcc is from CUDA 11.8'
+    mkdir bin && mv old bin/nvcc
+    CUWHY_NVCC='' PATH=$PWD/bin:$PATH simulate a.cu
+    [[ $err != *'CUDA 11.8'* ]] || fail "the nvcc that it was built with is not found again"
 }
 
 test_what_is_not_supported_is_named_when_it_is_reached() {
