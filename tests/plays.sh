@@ -12,7 +12,7 @@ for_each_play() {
 
 code_of() {
     awk -v name="$1" '/^[a-z]+:/ { lesson = $1 == "lesson:" ? $2 : lesson; field = $1; next }
-                      lesson == name && field == "code:" { print substr($0, 5) }' "$ROOT/src/learn/basics.txt"
+                      lesson == name && field == "code:" { print substr($0, 5) }' "$ROOT"/src/learn/{basics,patterns}.txt
 }
 
 # answer_text LESSON ANSWER

@@ -5,7 +5,7 @@
 #include "cuwhy/commands/answer_file.h"
 
 #include "cuwhy/base/intern.h"
-#include "cuwhy/base/lookalike.h"
+
 #include "cuwhy/commands/dispatch.h"
 #include "cuwhy/commands/follow.h"
 #include "cuwhy/commands/lesson_answer.h"
@@ -14,17 +14,15 @@
 #include "cuwhy/learn/builtin.h"
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/learn/orders.h"
+#include "cuwhy/model/fillers.h"
 #include "cuwhy/session/target.h"
-#include "cuwhy/simulation/exercise_run.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_CODE_ANSWERS = 5 };
-
 typedef struct {
     const Course *course;
-    LessonKernel *kernels;
+    Marking *marking;
     GradeRow *row;
     Session session; /* only its state is used */
     Call call;
@@ -32,8 +30,6 @@ typedef struct {
     int last;      /* the number of the last lesson that was open, or 0 */
     long line;
     int wrong[COURSE_LESSON_LIMIT];
-    const char
-        *code[COURSE_LESSON_LIMIT][MOST_CODE_ANSWERS]; /* the latest answers, the newest first */
 } Replay;
 
 static int index_of(const Replay *replay)
@@ -41,19 +37,9 @@ static int index_of(const Replay *replay)
     return replay->last - 1;
 }
 
-static void give_grade(LessonGrade *grade, GradeResult result, const char *answer,
-                       const char *reason)
-{
-    if (grade->result == GRADE_PASSED)
-        return;
-    grade->result = result;
-    util_copy(grade->answer, sizeof grade->answer, answer);
-    util_copy(grade->reason, sizeof grade->reason, reason ? reason : "");
-}
-
 static void mark(Replay *replay, const char *answer, const char *miss)
 {
-    give_grade(&replay->row->grades[index_of(replay)], miss ? GRADE_MISSED : GRADE_PASSED, answer,
+    grade_give(&replay->row->grades[index_of(replay)], miss ? GRADE_MISSED : GRADE_PASSED, answer,
                miss);
     replay->wrong[index_of(replay)] += miss != NULL;
 }
@@ -132,49 +118,30 @@ static void take_value(Replay *replay, const char *line)
     Problem unused;
     Int128 value;
     if (!question_read_answer(line, &value)) {
-        give_grade(&replay->row->grades[index_of(replay)], GRADE_MISSED, line, QUESTION_EXPECTS);
+        grade_give(&replay->row->grades[index_of(replay)], GRADE_MISSED, line, QUESTION_EXPECTS);
         return;
     }
     question_make(&question, replay->session.state.lesson, replay->wrong[index_of(replay)],
                   &unused);
     if (question.was_shown)
         note_shown(replay);
+    const char *miss = question_miss(&question, value);
     mark(replay, number_text(value).s,
-         value == question.value
-             ? NULL
-             : intern_format("%s It is %s, and not %s", question.ask, number_text(question.value).s,
-                             number_text(value).s));
+         miss ? intern_format("%s I%s", question.ask, miss + 1) : NULL);
 }
 
 /* Code is judged at the end, and the latest answers first, since each takes a compiler. */
-static void keep_code(Replay *replay, const char *code)
+void answer_file_keep_code(Marking *marking, int lesson, const char *code)
 {
-    const char **kept = replay->code[index_of(replay)];
+    const char **kept = marking->code[lesson];
     memmove((void *)(kept + 1), (void *)kept, (MOST_CODE_ANSWERS - 1) * sizeof *kept);
     kept[0] = intern(code);
-    give_grade(&replay->row->grades[index_of(replay)], GRADE_UNJUDGED, code,
-               "the marking was cut short");
+    grade_give(&marking->row->grades[lesson], GRADE_UNJUDGED, code, "the marking was cut short");
 }
 
-static void judge_code(Replay *replay, int index)
+static void keep_code(Replay *replay, const char *code)
 {
-    LessonKernel *own = &replay->kernels[index];
-    LessonGrade *grade = &replay->row->grades[index];
-    for (int i = 0;
-         i < MOST_CODE_ANSWERS && replay->code[index][i] && grade->result != GRADE_PASSED; i++) {
-        ExerciseRun run = {&replay->course->lessons[index], &own->compiled,
-                           .waiter = {workspace_wait_quietly, ""}};
-        Problem problem = {0};
-        const char *code = replay->code[index][i];
-        if (own->obstacle || !exercise_run(&run, code, &problem))
-            give_grade(grade, GRADE_UNJUDGED, code,
-                       own->obstacle ? own->obstacle : problem.message);
-        else if (!run.miss || i == 0)
-            give_grade(grade, run.miss ? GRADE_MISSED : GRADE_PASSED, code,
-                       run.failed_case ? intern_format("%s (with %s)", run.miss, run.failed_case)
-                                       : run.miss);
-        exercise_free(&run);
-    }
+    answer_file_keep_code(replay->marking, index_of(replay), code);
 }
 
 /* Only the first such line is told. */
@@ -242,26 +209,78 @@ static const char *next_line(const char *at)
     return at + (*at != '\0') + util_starts(at, "\r\n");
 }
 
-/* Lines that start with a bar, or a kernel up to its closing brace. Returns where they end. */
-static const char *take_code(Replay *replay, const char *at)
+static bool ends_section(const char *line)
+{
+    return !*line || *line == '|' || util_starts(line + strspn(line, " \t"), "learn ") ||
+           util_starts(line, "cuwhy> learn ") || util_starts(line, ANSWERS_COURSE);
+}
+
+/* The text from a kernel's __global__ to its bracket; or NULL if this line starts none. */
+static const char *kernel_head(const char *line)
+{
+    const char *head = memmem(line, strcspn(line, "\r\n"), "__global__", strlen("__global__"));
+    const char *start = line + strspn(line, " \t");
+    return head && *start != '#' && !util_starts(start, "//") && head[strcspn(head, ";{")] != ';'
+               ? intern_format("%.*s", (int)number_min(strcspn(head, "("), LINE_LIMIT), head)
+               : NULL;
+}
+
+/* Whether a line may stand outside the functions of a source file. An answer to a gap does not. */
+static bool is_declaration(const char *line)
+{
+    line += strspn(line, " \t");
+    const char *word = line + (*line == '#');
+    const char *first = intern_format("%.*s", (int)number_min(line_name_length(word), 16), word);
+    return *line == '#'
+               ? fillers_list_has(" define include if ifdef ifndef endif pragma ", first)
+               : util_starts(line, "//") || util_starts(line, "/*") ||
+                     (fillers_list_has(" const constexpr static inline template typedef using "
+                                       "struct class enum namespace extern __device__ __host__ "
+                                       "__constant__ __forceinline__ __inline__ __global__ ",
+                                       first) &&
+                      !memmem(line, strcspn(line, "{\r\n"), "Idx.", strlen("Idx.")));
+}
+
+/* Where the code that starts at this line ends: it has a kernel, with all that is declared around
+ * it, up to another try at the same kernel. NULL if it starts none. */
+static const char *end_of_code(const char *start)
+{
+    const char *head = NULL;
+    const char *end = NULL;
+    const char *at = start;
+    if (!is_declaration(start) && !kernel_head(start))
+        return NULL;
+    for (int depth = 0; !ends_section(at); at = next_line(at)) {
+        const size_t length = strcspn(at, "\r\n");
+        if (end && kernel_head(at) == head)
+            break;
+        head = head ? head : kernel_head(at);
+        for (size_t i = 0; i < length; i++)
+            depth += (at[i] == '{') - (at[i] == '}');
+        if (head && depth <= 0 && (memchr(at, '}', length) || (end && util_starts(at, "#endif"))))
+            end = next_line(at);
+    }
+    return head && !end ? at : end;
+}
+
+static const char *end_of_bars(const char *at)
+{
+    while (*at == '|')
+        at = next_line(at);
+    return at;
+}
+
+static void take_code(Replay *replay, const char *at, const char *end)
 {
     const bool is_marked = *at == '|';
     Text code = {0};
-    int depth = 0;
-    for (bool is_closed = false;
-         *at && (is_marked ? *at == '|' : !is_closed && !util_starts(at, "learn "));
-         at = next_line(at)) {
+    for (; at < end; at = next_line(at)) {
         const char *start = at + (is_marked ? 1 + (at[1] == ' ') : 0);
-        const size_t length = strcspn(start, "\r\n");
-        text_format(&code, "%s%.*s", code.length ? "\n" : "", (int)length, start);
-        for (size_t i = 0; i < length; i++)
-            depth += (start[i] == '{') - (start[i] == '}');
-        is_closed = depth <= 0 && memchr(start, '}', length);
+        text_format(&code, "%s%.*s", code.length ? "\n" : "", (int)strcspn(start, "\r\n"), start);
     }
     if (replay->session.state.lesson && replay->session.state.lesson->kind == LESSON_CODE)
         keep_code(replay, text_string(&code));
     text_free(&code);
-    return at;
 }
 
 /* An export may hold several courses. One that has no name but its file's may have been saved under
@@ -273,6 +292,7 @@ static void take_lines(Replay *replay, const char *text)
                          strstr(text, intern_format("%s\n", own)) ||
                          strstr(text, intern_format("%s\r", own));
     const char *counted = text;
+    const char *kernel_free_end = text;
     bool is_skipped = false;
     for (const char *at = text; *at;) {
         char *copy = util_duplicate(at, strcspn(at, "\r\n"));
@@ -287,41 +307,42 @@ static void take_lines(Replay *replay, const char *text)
                       strchr(remark, ':') + 1 + strspn(strchr(remark, ':') + 1, " "));
         is_skipped =
             util_starts(line, ANSWERS_COURSE) ? has_own && strcmp(line, own) != 0 : is_skipped;
-        const bool is_code =
-            !is_skipped && (*at == '|' || (*line != '#' && exercise_is_whole(line)));
-        if (!is_code && !is_skipped)
+        const char *start = at + (line - copy);
+        const char *end = is_skipped                ? NULL
+                          : *at == '|'              ? end_of_bars(at)
+                          : start < kernel_free_end ? NULL
+                                                    : end_of_code(start);
+        if (end)
+            take_code(replay, start, end);
+        else if (!is_skipped)
             take_line(replay, line);
-        at = is_code ? take_code(replay, *at == '|' ? at : at + (line - copy)) : next_line(at);
+        /* So that a long file is not searched again for each line. */
+        while (!end && is_declaration(start) && *kernel_free_end &&
+               (kernel_free_end <= start || !ends_section(kernel_free_end)))
+            kernel_free_end = next_line(kernel_free_end);
+        at = end ? end : next_line(at);
         free(copy);
     }
 }
 
-void answer_file_grade(const char *text, const Course *course, LessonKernel *kernels, GradeRow *row)
+bool answer_file_is(const char *text)
+{
+    for (const char *at = text; *at; at = next_line(at))
+        if ((ends_section(at) && (*at != '|' || at == text)) || util_starts(at, ANSWERS_STUDENT))
+            return true;
+    return false;
+}
+
+void answer_file_take(Marking *marking, const char *text)
 {
     Replay *replay = util_zeroed(1, sizeof *replay);
-    Text plain = {0};
-    replay->course = replay->session.state.course = course;
-    replay->kernels = kernels;
-    replay->row = row;
+    replay->marking = marking;
+    replay->course = replay->session.state.course = marking->course;
+    replay->row = marking->row;
     replay->call.session = &replay->session;
     replay->session.state.launch = launch_default();
-    if (course->count == 1)
-        open_lesson(replay, course->lessons);
-    lookalike_copy(&plain, text);
-    take_lines(replay, text_string(&plain));
-    bool has_answer = false;
-    for (int i = 0; i < course->count; i++) {
-        judge_code(replay, i);
-        has_answer |= row->grades[i].result != GRADE_UNANSWERED;
-    }
-    const char *other = util_after(text, ANSWERS_COURSE " ");
-    if (!has_answer && other)
-        util_format(row->problem, GRADE_TEXT, "it answers another course, %.*s",
-                    (int)strcspn(other, "\r\n"), other);
-    else if (!has_answer && !row->problem[0])
-        util_copy(row->problem, GRADE_TEXT,
-                  *text ? "it has no answer to this course; each follows a line such as learn 1"
-                        : "it is empty");
-    text_free(&plain);
+    if (marking->course->count == 1)
+        open_lesson(replay, marking->course->lessons);
+    take_lines(replay, text);
     free(replay);
 }

@@ -2,6 +2,7 @@
 #include "cuwhy/commands/debugger.h"
 
 #include "cuwhy/base/intern.h"
+#include "cuwhy/commands/lesson_answer.h"
 #include "cuwhy/commands/pictures.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/commands/user_kernel.h"
@@ -41,8 +42,10 @@ const char *debugger_expand(const Session *session, const char *text)
     const char *word = text + strspn(text, " ");
     for (size_t i = 0; i < COUNT_OF(forms) && strlen(text) <= LINE_LIMIT; i++) {
         const char *rest = util_starts(word, forms[i][0]) ? word + strlen(forms[i][0]) : "=";
-        if (strchr(" ", *rest) && rest[strspn(rest, " ")] != '=' &&
-            (is_on || util_starts(forms[i][1], "print")))
+        const bool is_print = util_starts(forms[i][1], "print");
+        /* In a lesson, i < n is an answer. */
+        if (strchr(" ", *rest) && !strspn(rest + strspn(rest, " "), is_print ? "=" : "=<>+-*/%") &&
+            (is_on || (is_print && !session->state.lesson)))
             return intern_format("%s%s", forms[i][1], rest);
     }
     return text;
@@ -187,6 +190,8 @@ static bool needs_new_run(Call *call)
     Session *session = call->session;
     if (call->count || call->edits.named || !session->inspection.is_checked)
         return true;
+    if (session->state.lesson)
+        return !inspection_is_current(&session->inspection, &session->state);
     const LoadedCode *code = session->state.loaded.code;
     if (code && user_text_has_file(code) && session->state.simulated.name) {
         Snapshot before;
@@ -218,7 +223,9 @@ Status command_debug(Call *call)
     if (needs_new_run(call)) {
         const uint64_t runs = inspection->number;
         session->is_last_line = false;
-        status = command_simulate(call);
+        const Lesson *lesson = session->state.lesson;
+        status = lesson && lesson->kind == LESSON_CODE && !call->count ? lesson_answer_again(call)
+                                                                       : command_simulate(call);
         if (call->problem.message[0] || inspection->number == runs || session->interrupted)
             return status;
     }

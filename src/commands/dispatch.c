@@ -29,7 +29,8 @@ static Status run_command(Call *call)
     if (!call->command)
         return status;
     if (session->state.lesson && session->state.lesson->kind == LESSON_CODE &&
-        call->command->takes >= TAKES_SETTINGS && call->command->run != command_learn)
+        call->command->takes >= TAKES_SETTINGS && call->command->run != command_learn &&
+        !(call->command->run == command_thread && session_is_debugging(session)))
         return call_refuse(
             call, -1, "this lesson runs your code with launches of its own; learn stop leaves it");
     if (session->simulation_failed && !session->state.launch.given &&
@@ -108,21 +109,38 @@ static bool may_rephrase(const Line *line, const State *state, Text *meant)
     return !is_own || read_again(&trial, meant->data, &unused);
 }
 
-/* Elsewhere a bare number is the block. A lesson is more often about the grid, so there it is that
- * only if the block is locked. */
+/* Numbers with blanks between them, where the data has that many axes; or NULL. */
+static const char *bare_axes(const Line *line, const Lesson *lesson)
+{
+    const char *axes = line->words[0].text;
+    for (int i = 1; i < line->count; i++)
+        axes = intern_format("%s,%s", axes, line->words[i].text);
+    return line->count >= 2 && line->count <= 3 && !axes[strspn(axes, "0123456789,")] &&
+                   !strstr(axes, ",,") && lesson->start.data.size[line->count - 1] > 1
+               ? axes
+               : NULL;
+}
+
+/* Elsewhere a bare number is the block, and two are a grid and a block. A lesson is more often
+ * about the grid, so there they are that if the block is to stay. */
 static bool settle_bare_number(Call *call, const State *state, Text *meant)
 {
+    const Lesson *lesson = state->lesson;
     const char *typed = call->line.text;
-    const char *value =
-        util_starts(text_string(meant), "block=") ? meant->data + strlen("block=") : NULL;
-    if (!state->lesson || !value || strstr(value, "=") || strcasestr(typed, "block") ||
+    const char *axes = lesson ? bare_axes(&call->line, lesson) : NULL;
+    const char *value = axes                                        ? axes
+                        : util_starts(text_string(meant), "block=") ? meant->data + strlen("block=")
+                                                                    : NULL;
+    if (!lesson || !value || strstr(value, "=") || strcasestr(typed, "block") ||
         strcasestr(typed, "thread"))
         return true;
     const char *copy = intern(value);
     const bool is_plain = !copy[strspn(copy, "0123456789,x")];
+    const char *answer = text_string(&lesson->answer);
     text_cut(meant, 0);
     text_format(meant, "grid=%s", copy);
-    if (is_plain && state->lesson->locked & SETTING_BIT(SET_BLOCK))
+    if (is_plain && (lesson->locked & SETTING_BIT(SET_BLOCK) ||
+                     (strpbrk(copy, ",x") && util_starts(answer, "grid=") && !strchr(answer, ' '))))
         return true;
     problem_set(&call->problem, NOWHERE,
                 is_plain ? "is that the grid or the block?"
@@ -213,7 +231,8 @@ Status dispatch_line(Session *session, const char *text)
     output_echo(session, text);
     text = session->inspection.run.file.evidence.recording ? debugger_expand(session, text) : text;
     session->inspection.debugger.repeat = NULL;
-    if (lesson_answer_is(&session->state, text))
+    if (lesson_answer_is(&session->state, text) &&
+        !(session_is_debugging(session) && debugger_owns(text)))
         return conclude(session, lesson_answer(&call, text), &call.problem, "");
     return dispatch(&call, line_split(&call.line, text, &call.problem) ? text : NULL);
 }

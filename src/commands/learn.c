@@ -1,6 +1,7 @@
 /* learn: lists a course, opens a lesson or a teacher's file, gives hints, and exports answers. */
 #include "cuwhy/commands/table.h"
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/commands/lesson_answer.h"
 #include "cuwhy/commands/lesson_flow.h"
@@ -46,14 +47,18 @@ const char *learn_opening_line(const Session *session)
     return is_newcomer ? "learn basics list" : "learn";
 }
 
-/* A student who comes back to the prompt goes on with the basics. A script's course is fixed. */
+/* A student who comes back to the prompt goes on with the course that is begun. A script's course
+ * is fixed. */
 static BuiltinCourse default_course(const Session *session, const char *word)
 {
-    bool is_finished;
     if (!session->frontend.interactive || strcasecmp(word, "next") != 0)
         return COURSE_FAILURES;
-    const bool has_begun = count_passed(session, COURSE_BASICS, &is_finished) > 0;
-    return has_begun && !is_finished ? COURSE_BASICS : COURSE_FAILURES;
+    for (BuiltinCourse id = COURSE_BUILTIN_COUNT; --id > COURSE_FAILURES;) {
+        bool is_finished;
+        if (count_passed(session, id, &is_finished) > 0 && !is_finished)
+            return id;
+    }
+    return COURSE_FAILURES;
 }
 
 static Status show_list(Call *call)
@@ -149,7 +154,9 @@ static Status give_answer(Call *call)
     Doc *doc = &session->doc;
     if (lesson->answer.length)
         lesson_flow_note_shown(session);
-    if (lesson->kind == LESSON_QUESTION) {
+    if (!lesson->answer.length) {
+        doc_text(doc, STYLE_PLAIN, "This lesson gives no answer\n");
+    } else if (lesson->kind == LESSON_QUESTION) {
         const Question question = lesson_answer_question(session);
         doc_story(doc, question.working);
         doc_put(doc, STYLE_PLAIN, "The answer is %s\n", number_text(question.value).s);
@@ -157,9 +164,7 @@ static Status give_answer(Call *call)
         doc_text(doc, STYLE_PLAIN, "One answer:\n");
         lesson_write_code(doc, lesson->answer.data);
     } else {
-        doc_text(doc, STYLE_PLAIN,
-                 lesson->answer.length ? "One answer, from the lesson's start: "
-                                       : "This lesson gives no answer");
+        doc_text(doc, STYLE_PLAIN, "One answer, from the lesson's start: ");
         doc_put(doc, STYLE_CODE, "%s\n", text_string(&lesson->answer));
     }
     output_prose(session, "learn");
@@ -202,6 +207,11 @@ bool learn_read_course(Course *course, const char *word, Problem *problem)
         !course_read(course, slash ? slash + 1 : word, text_string(&text), text.length, &inner)) {
         ok = problem_set(problem, NOWHERE, "%s, %s", word, inner.message);
         problem_hint(problem, "%s", inner.hint);
+    }
+    if (ok && slash) {
+        text_cut(&text, 0);
+        files_expand(&text, intern_format("%.*s", (int)(slash + 1 - word), word));
+        course->folder = intern(text.data);
     }
     text_free(&text);
     return ok;
@@ -260,7 +270,10 @@ static Status run_order(Call *call, OrderId id, int word)
     if (actions[id])
         return actions[id](call);
     if (call->count == word + 1)
-        return call_refuse(call, -1, "expected the name of a file here");
+        return call_refuse(call, -1, "expected the name of a %s here",
+                           id == ORDER_HANDOUT ? "folder" : "file");
+    if (id == ORDER_HANDOUT)
+        return handout_write(call, call->words[word + 1]->text);
     return id == ORDER_SUBMIT ? submit(call, word + 1) : export_answers(call, word + 1);
 }
 
@@ -291,6 +304,7 @@ static Status obey(Call *call, int word)
     for (int i = 0; i < session->state.course->count; i++)
         nearest_offer(&nearest, session->state.course->lessons[i].name);
     nearest_offer(&nearest, "basics");
+    nearest_offer(&nearest, "patterns");
     call_refuse(call, word, "there is no such lesson or file");
     problem_suggest(&call->problem, nearest.name, "learn list shows the lessons");
     return STATUS_NOT_UNDERSTOOD;

@@ -75,14 +75,9 @@ static Status mark_value(Call *call, const char *text)
         problem_set(&call->problem, NOWHERE, QUESTION_EXPECTS);
         return STATUS_NOT_UNDERSTOOD;
     }
-    const bool is_right = value == question.value;
-    lesson_flow_conclude(session, number_text(value).s,
-                         is_right
-                             ? NULL
-                             : intern_format("it is %s, and not %s", number_text(question.value).s,
-                                             number_text(value).s),
-                         OUTPUT_RESULT);
-    if (is_right)
+    const char *miss = question_miss(&question, value);
+    lesson_flow_conclude(session, number_text(value).s, miss, OUTPUT_RESULT);
+    if (!miss)
         return STATUS_FINE;
     const Question next = lesson_answer_question(session);
     doc_story(&session->doc, question.working);
@@ -98,7 +93,7 @@ static void show_evidence(Session *session, ExerciseRun *run)
     Doc *doc = &session->doc;
     AccessMap map = {.watch = NULL};
     const bool has_map = run->failed_case && exercise_map(run, &map);
-    const char *messages = text_string(&run->messages);
+    const char *messages = text_string(&run->code.messages);
     size_t shown = 0;
     for (int lines = 0; lines < MESSAGE_LINES && messages[shown];
          lines += messages[shown++] == '\n')
@@ -116,25 +111,55 @@ static void show_evidence(Session *session, ExerciseRun *run)
     }
     if (run->finding)
         simulation_write_finding(doc, run->finding);
-    if (run->messages.length || run->failed_case)
+    if (run->code.messages.length || run->failed_case)
         output_prose(session, "learn");
     watch_free(map.watch);
+}
+
+bool lesson_answer_prepare(Call *call, const Course *course, const Lesson *lesson,
+                           Exercise *exercise, bool is_for_author)
+{
+    Session *session = call->session;
+    *exercise =
+        (Exercise){lesson, course->folder, .waiter = {session->frontend.wait, "simulating"}};
+    const bool is_ready = exercise_prepare(exercise, &call->problem);
+    session->interrupted |= exercise->was_interrupted;
+    for (size_t i = 0; is_for_author && i < exercise->warnings.count; i++) {
+        doc_text(&session->doc, STYLE_WARN, "warning: ");
+        doc_put(&session->doc, STYLE_PLAIN, "%s\n", exercise->warnings.items[i]);
+        output_notice(session);
+    }
+    return is_ready;
+}
+
+/* why and debug look into the case that failed. */
+static void keep_run(Session *session, ExerciseRun *run)
+{
+    inspection_keep(&session->inspection, &session->state, &run->job, &run->code.compiled.ptx,
+                    &run->diagnosis);
+    session->inspection.run.names = run->last->names;
 }
 
 static Status mark_code(Call *call, const char *text)
 {
     Session *session = call->session;
-    ExerciseRun run = {session->state.lesson, &session->lessons_kernel,
-                       .waiter = {session->frontend.wait, "simulating"}};
-    const bool is_marked = exercise_run(&run, text, &call->problem);
+    Exercise exercise;
+    ExerciseRun run = {&exercise, .is_for_student = true};
+    const bool is_marked = lesson_answer_prepare(call, session->state.course, session->state.lesson,
+                                                 &exercise, false) &&
+                           exercise_run(&run, text, &call->problem);
     const Status status = !is_marked ? STATUS_INCOMPLETE : run.miss ? STATUS_FOUND : STATUS_FINE;
-    session->interrupted |= run.was_interrupted;
+    session->interrupted |= exercise.was_interrupted;
+    session->inspection.debugger.is_on = false;
     if (is_marked)
         lesson_flow_conclude(session, strlen(text) > EXERCISE_BYTE_LIMIT ? "" : text, run.miss,
                              OUTPUT_RESULT);
     if (is_marked && run.miss)
         show_evidence(session, &run);
-    exercise_free(&run);
+    if (is_marked && run.miss && run.job.job && !run.job.evidence.was_refused)
+        keep_run(session, &run);
+    exercise_run_free(&run);
+    exercise_free(&exercise);
     return status;
 }
 
@@ -152,23 +177,30 @@ Status lesson_answer(Call *call, const char *text)
 }
 
 /* The student's last try, so that no work is lost; or else the lesson's code. */
-static const char *draft_of(const Session *session)
+static const char *draft_of(const Session *session, bool is_whole)
 {
     const State *state = &session->state;
     Answers answers = lesson_flow_read_answers(session);
     const char *last = answers_of(&answers, state->course, state->lesson)->last;
     answers_free(&answers);
-    return last && exercise_is_whole(last) ? last : intern_format("%s\n", state->lesson->code.data);
+    return last && (!is_whole || exercise_is_whole(last))
+               ? last
+               : intern_format("%s\n", state->lesson->code.data);
+}
+
+Status lesson_answer_again(Call *call)
+{
+    return lesson_answer(call, draft_of(call->session, false));
 }
 
 Status lesson_answer_edit(Call *call)
 {
     Session *session = call->session;
     Text text = {0};
-    const Status status =
-        external_editor_change(call, "answer.cu", draft_of(session), EXERCISE_BYTE_LIMIT, &text)
-            ? lesson_answer(call, text_string(&text))
-            : STATUS_NOT_UNDERSTOOD;
+    const Status status = external_editor_change(call, "answer.cu", draft_of(session, true),
+                                                 EXERCISE_BYTE_LIMIT, &text)
+                              ? lesson_answer(call, text_string(&text))
+                              : STATUS_NOT_UNDERSTOOD;
     if (util_starts(call->problem.message, "cannot start"))
         problem_hint(
             &call->problem,

@@ -99,7 +99,9 @@ void lesson_flow_conclude(Session *session, const char *answer, const char *miss
         progress_write(&lines, state->course, lesson);
     if (lines.length)
         record(session, &lines);
-    SHOW_AS(session, kind, lesson_write_mark(&session->doc, lesson, miss),
+    bool passed[COURSE_LESSON_LIMIT];
+    lesson_flow_read_progress(session, state->course, passed);
+    SHOW_AS(session, kind, lesson_write_mark(&session->doc, state->course, lesson, passed, miss),
             json_pack("{ss ss sb so}", "command", "learn", "lesson", lesson->name, "passed", !miss,
                       "reason", report_json_text(miss)));
     if (!miss) {

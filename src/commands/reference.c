@@ -13,27 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define WRAPPER "cuwhy_reference"
-
-static const char *wrapper_for(const Kernel *kernel, const char *function)
-{
-    const char *parameters = "";
-    const char *arguments = "";
-    for (size_t i = 0; i < kernel->parameters.count; i++) {
-        parameters =
-            intern_format("%s%s%s p%zu", parameters, i ? ", " : "", kernel->parameters.items[i], i);
-        arguments = intern_format("%s%sp%zu", arguments, i ? ", " : "", i);
-    }
-    return intern_format("__global__ void " WRAPPER "(%s) { %s(%s); }", parameters, function,
-                         arguments);
-}
-
 static Status compile(Reference *reference, UserKernel *kernel, Against against)
 {
     Session *session = kernel->call->session;
     const State *state = &session->state;
     Problem *problem = &kernel->call->problem;
-    const char *name = reference->is_serial ? WRAPPER : reference->name;
+    const char *name = reference->is_serial ? REFERENCE_WRAPPER : reference->name;
     Kernel wanted = kernel_make(name, SIZE_MAX);
     KernelOrder order = {
         &kernel->code,
@@ -45,7 +30,8 @@ static Status compile(Reference *reference, UserKernel *kernel, Against against)
         {session->frontend.wait, "compiling"},
         .skips_types = true};
     if (reference->is_serial)
-        order.recipe.wrapper = wrapper_for(kernel->source.compiled->kernel, reference->name);
+        order.recipe.wrapper =
+            device_code_wrapper(kernel->source.compiled->kernel, reference->name);
     else if (strchr(name, '<'))
         order.recipe.instance =
             intern_format("void *volatile kernel = (void *)%s; (void)kernel", name);
@@ -63,35 +49,13 @@ static Status compile(Reference *reference, UserKernel *kernel, Against against)
     return user_kernel_end_build(session, status);
 }
 
-/* A demangled type has " const" after what it qualifies. */
-static bool is_same_type(const char *one, const char *other)
-{
-    for (;; one++, other++) {
-        one += util_starts(one, " const") ? strlen(" const") : 0;
-        other += util_starts(other, " const") ? strlen(" const") : 0;
-        if (*one != *other || !*one)
-            return *one == *other;
-    }
-}
-
-static bool has_same_parameters(const CompiledKernel *one, const CompiledKernel *other)
-{
-    const StringList *own = &one->kernel->parameters;
-    const StringList *others = &other->kernel->parameters;
-    bool is_same = one->signature.parameter_count == other->signature.parameter_count &&
-                   one->signature.argument_bytes == other->signature.argument_bytes;
-    for (size_t i = 0; i < own->count && i < others->count; i++)
-        is_same &= is_same_type(own->items[i], others->items[i]);
-    return is_same;
-}
-
 /* Both have to see the same data. */
 static Status share_inputs(Reference *reference, UserKernel *kernel, Against against)
 {
     const Signature *own = &kernel->source.compiled->signature;
     const Signature *other = &reference->compiled.signature;
     Problem *problem = &kernel->call->problem;
-    if (!has_same_parameters(kernel->source.compiled, &reference->compiled)) {
+    if (!compiled_kernels_match(kernel->source.compiled, &reference->compiled)) {
         problem_set(problem, against.span, "%s does not have the parameters of %s", reference->name,
                     kernel_title(kernel->source.compiled->kernel));
         return STATUS_NOT_UNDERSTOOD;

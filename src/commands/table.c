@@ -70,25 +70,27 @@ const Command command_table[] = {
      "this launch on other GPUs, or on every generation",
      " compare t4 a100 rtx4090 block=256 smem=96K optin=96K", ""},
     {"learn", "[LESSON|FILE]", command_learn, TAKES_SETTINGS, OFFER_LESSONS, WORD_LIMIT, false,
-     "two short courses, which need no GPU",
+     "three short courses, which need no GPU",
      "Alone, it lists the lessons or tells the open one again. A lesson asks for a launch, a "
      "number or code, and any answer that meets its goal passes. In a lesson, hint, answer, edit "
      "and next work alone.\n"
-     " learn basics       the first course; learn builtin is the second\n"
+     " learn basics       the first course; learn patterns and learn builtin follow\n"
      " learn next         open the next lesson; a name or a number opens another\n"
      " learn hint         also learn answer, and learn stop\n"
      " learn edit         change a lesson's kernel in $EDITOR; or learn submit FILE\n"
      " learn list         your progress; learn reset forgets it\n"
      " learn export FILE  your answers, to hand in; your name may follow\n"
-     " learn FILE         a teacher's own course",
-     "basics builtin "},
+     " learn FILE         a teacher's own course\n"
+     " learn FILE handout FOLDER   that course for students, with no answers",
+     "basics builtin patterns "},
     {"grade", "COURSE FILES", command_grade, TAKES_TEXT, OFFER_FILES, WORD_LIMIT, false,
-     "mark the answer files of a class",
-     "COURSE is basics, builtin, or a teacher's file. Each other file holds one student's answers, "
-     "from learn export or as they would be typed; a folder stands for its files. Every answer is "
-     "judged again. csv=FILE also writes a spreadsheet.\n"
+     "mark the work of a class",
+     "COURSE is basics, patterns, builtin, or a teacher's file. The other files are the students' "
+     ".cu files or their answers from learn export. A folder stands for its files, and may be a "
+     "learning platform's download. With student=NAME, all files are one student's. csv=FILE, "
+     "junit=FILE and gradescope=FILE also write the marks for a gradebook.\n"
      " grade basics answers/ csv=marks.csv",
-     "basics builtin csv= "},
+     "basics builtin patterns csv= junit= gradescope= student= "},
     {"read", "FILE", command_read, TAKES_WORDS, OFFER_FILES, 1, false,
      "judge code, a log, compiler output or deviceQuery",
      "Unlike a paste, it runs no kernel. It reads CUDA C++, Numba, Triton, CuPy, PyCUDA and "

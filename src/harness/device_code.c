@@ -524,6 +524,19 @@ bool device_code_revise(const DeviceCode *code, Recipe *recipe, const char *mess
     return leave_out(code, recipe, messages, file);
 }
 
+const char *device_code_wrapper(const Kernel *kernel, const char *function)
+{
+    const char *parameters = "";
+    const char *arguments = "";
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        parameters =
+            intern_format("%s%s%s p%zu", parameters, i ? ", " : "", kernel->parameters.items[i], i);
+        arguments = intern_format("%s%sp%zu", arguments, i ? ", " : "", i);
+    }
+    return intern_format("__global__ void " REFERENCE_WRAPPER "(%s) { %s(%s); }", parameters,
+                         function, arguments);
+}
+
 void recipe_free(Recipe *recipe)
 {
     string_list_free(&recipe->defines);

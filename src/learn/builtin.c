@@ -8,10 +8,12 @@
 
 INCLUDE_TEXT(failures_text, "src/learn/failures.txt");
 INCLUDE_TEXT(basics_text, "src/learn/basics.txt");
+INCLUDE_TEXT(patterns_text, "src/learn/patterns.txt");
 
 BuiltinCourse builtin_course_find(const char *word)
 {
-    return strcasecmp(word, "basics") == 0 ? COURSE_BASICS
+    return strcasecmp(word, "basics") == 0     ? COURSE_BASICS
+           : strcasecmp(word, "patterns") == 0 ? COURSE_PATTERNS
            : strcasecmp(word, "builtin") == 0 || strcasecmp(word, "cuwhy") == 0
                ? COURSE_FAILURES
                : COURSE_BUILTIN_COUNT;
@@ -31,7 +33,9 @@ BuiltinCourse builtin_course_of_lesson(const char *name)
 
 Course builtin_course(BuiltinCourse id)
 {
-    const char *text = id == COURSE_BASICS ? basics_text : failures_text;
+    const char *text = id == COURSE_BASICS     ? basics_text
+                       : id == COURSE_PATTERNS ? patterns_text
+                                               : failures_text;
     Course course;
     Problem unused;
     course_read(&course, "", text, strlen(text), &unused);

@@ -32,5 +32,7 @@ void course_free(Course *course)
     for (int i = 0; i < course->count; i++)
         lesson_free(&course->lessons[i]);
     free(course->lessons);
+    text_free(&course->text);
+    free(course->fields);
     *course = (Course){0};
 }

@@ -11,6 +11,7 @@
 #include "cuwhy/parse/settings.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -48,7 +49,8 @@ static bool take_lesson(CourseDraft *draft, const char *name)
     if (course->count > 0 && !draft->finish(draft))
         return false;
     draft->line = draft->lesson_line = line;
-    draft->has_start = false;
+    draft->has_start = draft->has_loose_points = false;
+    draft->after = AFTER_OTHER;
     if (!is_usable_name(name) || course_find(course, name))
         return REFUSE(draft,
                       "a lesson needs a name of its own: one word of up to %zu characters, and "
@@ -60,7 +62,8 @@ static bool take_lesson(CourseDraft *draft, const char *name)
     Lesson *lesson = current(draft);
     *lesson = (Lesson){.start = launch_default(),
                        .locked = SETTING_BIT(SET_SIZE) | SETTING_BIT(SET_GHOST),
-                       .gpu_locked = true};
+                       .gpu_locked = true,
+                       .points = 1};
     util_copy(lesson->name, sizeof lesson->name, name);
     text_add(&lesson->title, name);
     return profile_find(DEFAULT_PROFILE, &lesson->gpu, &(ProfileMatches){0});
@@ -136,10 +139,70 @@ static bool take_case(CourseDraft *draft, const char *value)
 {
     Names names;
     Launch launch;
-    if (current(draft)->cases.count == CASE_LIMIT)
+    Lesson *lesson = current(draft);
+    if (lesson->case_count == CASE_LIMIT)
         return REFUSE(draft, "a lesson may have %d cases", CASE_LIMIT);
-    string_list_add(&current(draft)->cases, "%s", value);
+    lesson->cases[lesson->case_count++] = (LessonCase){intern(value), .points = 1};
+    draft->after = AFTER_CASE;
     return lesson_read_case(value, &names, &launch, draft->problem);
+}
+
+/* NULL, with the problem set, if this field does not follow a case. */
+static LessonCase *last_case(CourseDraft *draft, const char *key)
+{
+    if (draft->after != AFTER_CASE)
+        REFUSE(draft, "%s must follow its case", key);
+    return draft->after == AFTER_CASE ? &current(draft)->cases[current(draft)->case_count - 1]
+                                      : NULL;
+}
+
+static bool take_hidden(CourseDraft *draft, const char *value)
+{
+    return take_case(draft, value) && (last_case(draft, "")->is_hidden = true);
+}
+
+static bool take_expect(CourseDraft *draft, const char *value)
+{
+    LessonCase *own = last_case(draft, "expect");
+    return own && (own->expect = own->expect ? intern_format("%s %s", own->expect, value)
+                                             : intern(value)) != NULL;
+}
+
+static bool take_costs(CourseDraft *draft, const char *value)
+{
+    LessonCase *own = last_case(draft, "costs");
+    return own && (own->costs = intern(value)) != NULL;
+}
+
+static bool take_points(CourseDraft *draft, const char *value)
+{
+    enum { MOST_POINTS = 10000 };
+    Lesson *lesson = current(draft);
+    char *end;
+    const double points = strtod(value, &end);
+    if (*end || !(points >= 0 && points <= MOST_POINTS))
+        return REFUSE(draft, "points are one number from 0 to %d, such as 2 or 0.5", MOST_POINTS);
+    draft->course->has_points = true;
+    /* Only at its end is it known whether a lesson has code. */
+    lesson->points = points;
+    if (draft->after == AFTER_CASE)
+        lesson->cases[lesson->case_count - 1].points = points;
+    if (draft->after == AFTER_GOAL)
+        lesson->goals[lesson->goal_count - 1].points = points;
+    draft->has_loose_points |= draft->after == AFTER_OTHER;
+    return true;
+}
+
+static bool take_reference(CourseDraft *draft, const char *value)
+{
+    return add_paragraphs(&current(draft)->reference, value);
+}
+
+static bool take_launch(CourseDraft *draft, const char *value)
+{
+    current(draft)->chooses_launch = true;
+    return strcasecmp(value, "student") == 0 ||
+           REFUSE(draft, "launch takes only the word student; a fixed launch goes into each case");
 }
 
 /* The words after a semicolon, interned; or NULL. */
@@ -192,7 +255,8 @@ static bool take_goal(CourseDraft *draft, const char *value)
     Lesson *lesson = current(draft);
     Scan scan = {
         .text = value, .end = strcspn(value, ";"), .problem = draft->problem, .grouped = true};
-    Goal goal = {.words = own_words(value)};
+    Goal goal = {.words = own_words(value), .points = 1};
+    draft->after = AFTER_GOAL;
     for (size_t i = 0; i < measure_count && !goal.measure; i++)
         goal.measure = scan_take(&scan, measure_table[i].name) ? &measure_table[i] : NULL;
     goal.at_least = scan_take(&scan, ">=") || scan_take(&scan, "≥");
@@ -218,14 +282,17 @@ bool fields_take(CourseDraft *draft, const char *key, const char *value)
         bool (*take)(CourseDraft *draft, const char *value);
         bool in_lesson;
     } fields[] = {
-        {"format", take_format, false},  {"course", take_course, false},
-        {"lesson", take_lesson, false},  {"title", take_title, true},
-        {"story", take_story, true},     {"start", take_start, true},
-        {"lock", take_lock, true},       {"goal", take_goal, true},
-        {"hint", take_hint, true},       {"answer", take_answer, true},
-        {"moral", take_moral, true},     {"ask", take_ask, true},
-        {"working", take_working, true}, {"code", take_code, true},
-        {"case", take_case, true},       {"variant", take_variant, true},
+        {"format", take_format, false},      {"course", take_course, false},
+        {"lesson", take_lesson, false},      {"title", take_title, true},
+        {"story", take_story, true},         {"start", take_start, true},
+        {"lock", take_lock, true},           {"goal", take_goal, true},
+        {"hint", take_hint, true},           {"answer", take_answer, true},
+        {"moral", take_moral, true},         {"ask", take_ask, true},
+        {"working", take_working, true},     {"code", take_code, true},
+        {"case", take_case, true},           {"variant", take_variant, true},
+        {"hidden", take_hidden, true},       {"expect", take_expect, true},
+        {"costs", take_costs, true},         {"points", take_points, true},
+        {"reference", take_reference, true}, {"launch", take_launch, true},
     };
     Nearest nearest = {.word = key};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {

@@ -77,6 +77,9 @@ static bool read_line(FieldSplitter *splitter, const char *line, const char *end
         return false;
     }
     util_format(splitter->key.s, sizeof splitter->key.s, "%.*s", (int)length, start);
+    Course *course = splitter->draft.course;
+    APPEND(course->fields, course->field_count,
+           ((CourseField){intern(splitter->key.s), (size_t)(line - course->text.data)}));
     add_text(splitter, skip_blanks(colon + 1), end);
     return true;
 }
@@ -91,6 +94,9 @@ bool course_read(Course *course, const char *name, const char *text, size_t leng
     FieldSplitter splitter = {.draft = {course_check_lesson, .course = course, .problem = problem}};
     bool ok = true;
     text += strncmp(text, "\ufeff", 3) == 0 ? 3 : 0;
+    course->folder = "";
+    text_add(&course->text, text);
+    text = text_string(&course->text);
     for (long number = 1; ok && *text; number++) {
         const char *end = text + strcspn(text, "\r\n");
         ok = read_line(&splitter, text, end, number);

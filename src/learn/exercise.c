@@ -1,5 +1,7 @@
-/* Puts a student's answer into a lesson's code, and keeps the preprocessor away from it. */
+/* Puts a student's answer into a lesson's code, and takes out what would make the preprocessor read
+ * a file of the teacher's. */
 #include "cuwhy/learn/exercise.h"
+#include "cuwhy/base/intern.h"
 
 #include <ctype.h>
 
@@ -88,28 +90,70 @@ static bool starts_line(const char *text, const char *at)
     return at == text || at[-1] == '\n' || (at > text + 1 && util_starts(at - 2, "*/"));
 }
 
-static bool is_allowed_directive(const char *at, const char *code)
+/* A backslash could hide a directive, so lines are joined here. The later ones keep their numbers.
+ */
+static void join_lines(Text *text)
 {
-    const size_t length = strcspn(at, "\n");
-    const char *rest = util_starts(at, "#pragma unroll") ? at + strlen("#pragma unroll") : NULL;
-    for (const char *own = code; *own; own += strcspn(own, "\n"), own += strspn(own, "\n \t"))
-        if (strcspn(own, "\n") == length && strncmp(own, at, length) == 0)
-            return true;
-    return rest && rest + strspn(rest, " 0123456789") == at + length;
+    Text joined = {0};
+    int owed = 0;
+    for (const char *at = text_string(text); *at; at++) {
+        size_t end = joined.length;
+        while (*at == '\n' && end && strchr(" \t\f\v", joined.data[end - 1]))
+            end--;
+        if (*at == '\n' && end && joined.data[end - 1] == '\\') {
+            text_cut(&joined, end - 1);
+            owed++;
+            continue;
+        }
+        text_add_bytes(&joined, at, 1);
+        for (; *at == '\n' && owed > 0; owed--)
+            text_add(&joined, "\n");
+    }
+    text_free(text);
+    *text = joined;
 }
 
-static bool check_source(const char *source, const char *code, Problem *problem)
+/* Only the compiler's own folders are searched for a name in angle brackets. */
+static void confine_include(char *sign, char *name)
 {
-    for (const char *at = source; *at; at++) {
-        if (((*at == '#' || util_starts(at, "%:")) && starts_line(source, at) &&
-             !is_allowed_directive(at, code)) ||
-            util_starts(at, "?\?=") || util_starts(at, "?\?/"))
-            return problem_set(problem, NOWHERE,
-                               "an answer may add no line for the preprocessor but #pragma unroll");
-        if (*at == '\\' && at[1 + strspn(at + 1, " \t\f\v")] == '\n')
-            return problem_set(problem, NOWHERE, "a line of an answer may not end in a backslash");
+    static const char *const usual[] = {"cuda",    "cub/",    "curand",   "cooperative_",
+                                        "device_", "vector_", "mma.h",    "math",
+                                        "std",     "float.h", "limits.h", "assert.h"};
+    const size_t length =
+        strspn(name + (*name != '\0'),
+               "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-./");
+    bool is_allowed = *name == '<';
+    for (size_t i = 0; i < COUNT_OF(usual) && *name == '"'; i++)
+        is_allowed |= util_starts(name + 1, usual[i]);
+    if (is_allowed && isalpha((unsigned char)name[1]) && !memmem(name, length + 1, "..", 2) &&
+        name[1 + length] == (*name == '<' ? '>' : '"')) {
+        name[0] = '<';
+        name[1 + length] = '>';
+    } else {
+        memset(sign, ' ',
+               (size_t)(name - sign) +
+                   (*name == '<' || *name == '"' ? 1 + strcspn(name + 1, ">\"\n") : 0));
+        sign += strspn(sign, " ");
+        *sign = (char)(*sign == '>' || *sign == '"' ? ' ' : *sign);
     }
-    return true;
+}
+
+/* What looks like another directive may stand in a comment, and so loses only its sign. */
+static void confine_directives(char *source)
+{
+    for (char *at = source; *at; at++) {
+        const size_t sign = *at == '#' ? 1 : util_starts(at, "%:") ? 2 : 0;
+        if (!sign || !starts_line(source, at))
+            continue;
+        char *word = at + sign + strspn(at + sign, " \t");
+        const size_t length = line_name_length(word);
+        const char *name = intern_format("%.*s", (int)number_min(length, 16), word);
+        if (strcmp(name, "include") == 0)
+            confine_include(at, word + length + strspn(word + length, " \t"));
+        else if (!strstr(" define undef if ifdef ifndef elif else endif pragma error warning ",
+                         intern_format(" %s ", name)))
+            memset(at, ' ', sign);
+    }
 }
 
 bool exercise_write_source(Text *source, const Lesson *lesson, const char *answer, Problem *problem)
@@ -137,5 +181,9 @@ bool exercise_write_source(Text *source, const Lesson *lesson, const char *answe
     text_free(&plain);
     if (strstr(source->data, EXERCISE_GAP))
         return problem_set(problem, NOWHERE, "the gap " EXERCISE_GAP " is still to be filled");
-    return check_source(source->data, code, problem);
+    if (strstr(source->data, "?\?=") || strstr(source->data, "?\?/"))
+        return problem_set(problem, NOWHERE, "an answer may not have the trigraphs ?\?= and ?\?/");
+    join_lines(source);
+    confine_directives(source->data);
+    return true;
 }

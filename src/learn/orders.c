@@ -14,6 +14,7 @@ const Order order_table[ORDER_COUNT + 1] = {
     [ORDER_EDIT] = {"edit", NEEDS_CODE_LESSON, .works_alone = true},
     [ORDER_SUBMIT] = {"submit", NEEDS_CODE_LESSON, .takes_file = true},
     [ORDER_EXPORT] = {"export", .takes_file = true},
+    [ORDER_HANDOUT] = {"handout", .takes_file = true},
 };
 
 OrderId order_find(const char *word)

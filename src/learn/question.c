@@ -3,6 +3,7 @@
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/parse/expr.h"
+#include "cuwhy/protocol/ledger.h"
 
 #include <ctype.h>
 
@@ -34,20 +35,45 @@ static const char *fill(const char *text, Scan scan)
     return kept;
 }
 
+bool question_is_sealed(const Lesson *lesson)
+{
+    return !lesson->answer.length && lesson->case_count && lesson->cases[0].expect;
+}
+
 bool question_make(Question *question, const Lesson *lesson, int wrong, Problem *problem)
 {
-    const size_t count = lesson->cases.count;
+    const int count = lesson->case_count;
+    const LessonCase *own = &lesson->cases[count ? wrong % count : 0];
+    const bool is_sealed = question_is_sealed(lesson);
     Names names;
     Launch launch;
     const Scan scan = {
         text_string(&lesson->answer), 0, lesson->answer.length, problem, .names = &names,
         .block = launch.config.block};
-    *question = (Question){.was_shown = wrong > 0 && (size_t)wrong >= count};
-    return lesson_read_case(count ? lesson->cases.items[(size_t)wrong % count] : "", &names,
-                            &launch, problem) &&
-           compute(scan, &question->value) &&
+    *question = (Question){.seal = is_sealed ? own->expect : NULL,
+                           .was_shown = wrong > 0 && wrong >= count};
+    return lesson_read_case(count ? own->words : "", &names, &launch, problem) &&
+           (question->seal || compute(scan, &question->value)) &&
            (question->ask = fill(text_string(&lesson->ask), scan)) != NULL &&
            (question->working = fill(text_string(&lesson->working), scan)) != NULL;
+}
+
+const char *question_seal(const Question *question, Int128 value)
+{
+    const char *text = intern_format("%s %s", question->ask, number_text(value).s);
+    return intern_format("%016llx", (unsigned long long)ledger_hash(text, strlen(text)));
+}
+
+const char *question_miss(const Question *question, Int128 value)
+{
+    if (question->seal)
+        return strcmp(question->seal, question_seal(question, value)) == 0
+                   ? NULL
+                   : intern_format("it is not %s", number_text(value).s);
+    return value == question->value
+               ? NULL
+               : intern_format("it is %s, and not %s", number_text(question->value).s,
+                               number_text(value).s);
 }
 
 bool question_read_answer(const char *line, Int128 *value)

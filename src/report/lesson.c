@@ -4,6 +4,16 @@
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/protocol/codec.h"
 
+static void write_other_courses(Doc *doc, const Course *course)
+{
+    if (strcmp(course->name, "basics") != 0)
+        return;
+    doc_text(doc, STYLE_CODE, "learn patterns");
+    doc_text(doc, STYLE_PLAIN, " goes on from the basics, and ");
+    doc_text(doc, STYLE_CODE, "learn builtin");
+    doc_text(doc, STYLE_PLAIN, " is about launches that fail\n");
+}
+
 void lesson_write_list(Doc *doc, const Course *course, const bool *passed)
 {
     const int passes = course_count_passed(course, passed);
@@ -17,10 +27,7 @@ void lesson_write_list(Doc *doc, const Course *course, const bool *passed)
     doc_text(doc, STYLE_CODE, passes < course->count ? "learn next" : "learn reset");
     doc_text(doc, STYLE_PLAIN,
              passes < course->count ? " starts one, and so does learn NUMBER\n" : " starts over\n");
-    if (strcmp(course->name, "basics") == 0) {
-        doc_text(doc, STYLE_CODE, "learn builtin list");
-        doc_text(doc, STYLE_PLAIN, " shows the second course, on launches that fail\n");
-    }
+    write_other_courses(doc, course);
 }
 
 json_t *lesson_json_list(const Course *course, const bool *passed)
@@ -44,7 +51,9 @@ void lesson_write_offer(Doc *doc, const Course *basics, const bool *passed)
                 basics->count);
     else
         doc_put(doc, STYLE_PLAIN, " starts a first course of %d short lessons.\n", basics->count);
-    doc_text(doc, STYLE_PLAIN, "\nThe second course is about launches that fail:\n");
+    doc_text(doc, STYLE_CODE, "learn patterns");
+    doc_text(doc, STYLE_PLAIN, " follows it, with reduction, tiling, scan and streams.\n");
+    doc_text(doc, STYLE_PLAIN, "\nThis course is about launches that fail:\n");
 }
 
 void lesson_write_goal(Doc *doc, const Lesson *lesson)
@@ -151,7 +160,8 @@ void lesson_write(Doc *doc, const Course *course, const Lesson *lesson, const Qu
     write_ways(doc, lesson, at_prompt);
 }
 
-void lesson_write_mark(Doc *doc, const Lesson *lesson, const char *miss)
+void lesson_write_mark(Doc *doc, const Course *course, const Lesson *lesson, const bool *passed,
+                       const char *miss)
 {
     if (miss) {
         doc_prose(doc);
@@ -161,6 +171,13 @@ void lesson_write_mark(Doc *doc, const Lesson *lesson, const char *miss)
     }
     doc_put(doc, STYLE_GOOD, "PASSED: %s\n", lesson->title.data);
     doc_story(doc, text_string(&lesson->moral));
-    doc_text(doc, STYLE_CODE, "learn next");
-    doc_text(doc, STYLE_PLAIN, " goes on\n");
+    if (course_count_passed(course, passed) < course->count) {
+        doc_text(doc, STYLE_CODE, "learn next");
+        doc_text(doc, STYLE_PLAIN, " goes on\n");
+        return;
+    }
+    doc_text(doc, STYLE_PLAIN, "That ends this course. ");
+    doc_text(doc, STYLE_CODE, "learn export FILE");
+    doc_text(doc, STYLE_PLAIN, " saves your answers\n");
+    write_other_courses(doc, course);
 }

@@ -15,6 +15,7 @@ void inspection_keep(Inspection *inspection, const State *state, JobFile *file, 
     if (diagnosis)
         last_run_take_findings(&inspection->run, diagnosis);
     refcount_keep(inspection->code = state->loaded.code);
+    inspection->lesson = state->lesson;
     inspection->kernel = state->simulated.name;
     inspection->launch = state->launch;
     inspection->names_serial = state->names.serial;
@@ -26,7 +27,7 @@ static bool has_same_launch(const Inspection *inspection, const State *state)
     const SettingSet geometry =
         SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK) | SETTING_BIT(SET_SMEM);
     return inspection->run.file.evidence.recording && inspection->code == state->loaded.code &&
-           inspection->kernel == state->simulated.name && !state->lesson &&
+           inspection->kernel == state->simulated.name && inspection->lesson == state->lesson &&
            launch_difference(&inspection->launch, &state->launch, geometry) == SETTING_COUNT;
 }
 

@@ -16,7 +16,7 @@ void session_end(Session *session)
 {
     devices_free(&session->devices);
     compiled_kernel_free(&session->compiled);
-    compiled_kernel_free(&session->lessons_kernel);
+
     watch_free(session->accesses.watch);
     inspection_free(&session->inspection);
     latest_free(&session->latest);

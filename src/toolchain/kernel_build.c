@@ -11,6 +11,7 @@
 #include "cuwhy/ptx/parse.h"
 #include "cuwhy/toolchain/binary_tools.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #define SOURCE_FILE "kernel.cu"
@@ -41,7 +42,9 @@ static StringList command_for(const Compiling *compiling, bool is_debug, const c
 {
     StringList words = build_ptx_command(&compiling->build, compiling->ptx_arch, is_debug, result);
     char folder[PATH_MAX];
-    char *end = realpath(compiling->order->file, folder) ? strrchr(folder, '/') : NULL;
+    char *end = !compiling->order->is_untrusted && realpath(compiling->order->file, folder)
+                    ? strrchr(folder, '/')
+                    : NULL;
     if (end && (*end = '\0', workspace_is_plain(folder, " ") && !strchr(folder, ',')))
         string_list_add(&words, "-I%s/", folder);
     /* With the host's code left out, much seems to be unused. */
@@ -65,11 +68,49 @@ static bool measure(Compiling *compiling, const char *ptx)
     return measured;
 }
 
+/* The preprocessor's own lines start in the first column, and are pragmas or give a line's number.
+ */
+static bool has_made_directive(const char *text, size_t size)
+{
+    for (const char *line = text, *end = text + size; line && line < end;
+         line = memchr(line, '\n', (size_t)(end - line)), line += line != NULL) {
+        const char *first = line;
+        while (first < end && *first != '\n' && !isgraph((unsigned char)*first))
+            first++;
+        if ((*first == '#' || util_starts(first, "%:")) && !util_starts(line, "#pragma") &&
+            !(util_starts(line, "# ") && isdigit((unsigned char)line[2])))
+            return true;
+    }
+    return false;
+}
+
+/* Then nothing that the compiler has made or said is used. */
+static bool compile_untrusted(Compiling *compiling, StringList *words)
+{
+    Text *messages = &compiling->build.messages;
+    Text expanded = {0};
+    string_list_add(words, "--keep");
+    string_list_add(words, "--keep-dir=%s", compiling->workspace.folder);
+    const bool made = workspace_run(&compiling->workspace, words, messages);
+    read_result(compiling, "kernel.cpp1.ii", &expanded);
+    const bool is_refused =
+        has_made_directive(text_string(&expanded), expanded.length) || (made && !expanded.length);
+    text_free(&expanded);
+    if (is_refused) {
+        text_cut(messages, 0);
+        problem_set(compiling->problem, NOWHERE,
+                    "a macro may not make a line for the preprocessor");
+    }
+    return made && !is_refused;
+}
+
 static bool compile_optimised(Compiling *compiling)
 {
     StringList words = command_for(compiling, false, "kernel.ptx");
-    const bool made =
-        workspace_compile(&compiling->workspace, &words, "kernel.ptx", &compiling->build.messages);
+    const bool made = compiling->order->is_untrusted
+                          ? compile_untrusted(compiling, &words)
+                          : workspace_compile(&compiling->workspace, &words, "kernel.ptx",
+                                              &compiling->build.messages);
     string_list_free(&words);
     read_result(compiling, "kernel.ptx", &compiling->compiled->ptx);
     byproducts_free(&compiling->build.byproducts);
@@ -328,6 +369,28 @@ CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem
     string_list_free(&compiling.undefined);
     recipe_free(&order->recipe);
     return status;
+}
+
+/* A demangled type has " const" after what it qualifies. */
+static bool is_same_type(const char *one, const char *other)
+{
+    for (;; one++, other++) {
+        one += util_starts(one, " const") ? strlen(" const") : 0;
+        other += util_starts(other, " const") ? strlen(" const") : 0;
+        if (*one != *other || !*one)
+            return *one == *other;
+    }
+}
+
+bool compiled_kernels_match(const CompiledKernel *one, const CompiledKernel *other)
+{
+    const StringList *own = &one->kernel->parameters;
+    const StringList *others = &other->kernel->parameters;
+    bool is_same = one->signature.parameter_count == other->signature.parameter_count &&
+                   one->signature.argument_bytes == other->signature.argument_bytes;
+    for (size_t i = 0; i < own->count && i < others->count; i++)
+        is_same &= is_same_type(own->items[i], others->items[i]);
+    return is_same;
 }
 
 void compiled_kernel_free(CompiledKernel *compiled)

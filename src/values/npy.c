@@ -127,6 +127,18 @@ bool npy_parse(Npy *npy, const char *name, const Text *bytes, Problem *problem)
     return true;
 }
 
+void npy_write(Text *file, const Npy *npy)
+{
+    enum { HEADER_BYTES = 118 }; /* so that the numbers start at a multiple of 64 */
+    const char *header =
+        intern_format("{'descr': '<%c%u', 'fortran_order': False, 'shape': (%s,), }",
+                      "iubfuu"[npy->scalar.kind], npy -> scalar.bytes, number_text(npy->count).s);
+    text_add(file, MAGIC);
+    text_add_bytes(file, (const char[]){1, 0, HEADER_BYTES, 0}, 4);
+    text_format(file, "%-*s\n", HEADER_BYTES - 1, header);
+    text_add_bytes(file, (const char *)npy->data, npy->count * npy->scalar.bytes);
+}
+
 static const char *dtype_of(const Scalar *scalar)
 {
     static const char *const kinds[] = {"int", "uint", "bool", "float", "bfloat", "uint"};

@@ -69,7 +69,7 @@ test_a_students_file_is_only_data() {
     cuwhy --json grade basics class
     results_are '[.students[].passed]' '[0,0,0,0,1,1]'
     lacks SECRET
-    has 'no line for the preprocessor'
+    has 'does not compile'
     [[ ! -e made && ! -e .local ]] || fail "a file was written"
     no_strays
 }

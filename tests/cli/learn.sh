@@ -123,12 +123,17 @@ test_a_student_who_comes_back_goes_on_with_the_basics() {
 }
 
 test_a_bare_number_in_a_lesson() {
-    script learn 'learn round-up' 20 'learn image' 120,68 'if (x < 514)' 'grid=120,68,2' 'learn threads' 2.59 '4 x 256 # so many'
+    script learn 'learn round-up' 20 'learn limits' 120,68 'learn image' 'if (x < 514)' 'grid=120,68,2' 'learn threads' 2.59 '4 x 256 # so many'
     has 'New to CUDA? learn basics' 'PASSED: Enough blocks' 'a grid that fits the image' 'PASSED: Threads'
     complains 'type grid=120,68 or block=120,68' 'this lesson takes settings' 'expected a whole number'
     lacks 'PASSED: A thread for each pixel'
-    script 'learn image' 120x68
-    complains 'type grid=120x68 or block=120x68'
+    script 'learn limits' '120 68'
+    complains 'type grid=120,68 or block=120,68'
+    for line in '120 68' 120x68 120,68; do
+        script 'learn image' "$line"
+        has 'PASSED: A thread for each pixel'
+    done
+    lacks 'ends this course'
 }
 
 test_a_student_who_is_stuck_gets_a_hint() {

@@ -29,7 +29,7 @@ play() {
 }
 
 test_every_lesson_is_played() {
-    [[ $(grep -v '^#' "$ROOT/tests/data/plays.txt" | cut -d' ' -f1) == "$(sed -n 's/^lesson: //p' "$ROOT"/src/learn/{failures,basics}.txt)" ]] ||
+    [[ $(grep -v '^#' "$ROOT/tests/data/plays.txt" | cut -d' ' -f1) == "$(sed -n 's/^lesson: //p' "$ROOT"/src/learn/{failures,basics,patterns}.txt)" ]] ||
         fail "plays.txt has other lessons"
 }
 

@@ -2,6 +2,7 @@
 #ifndef CUWHY_HARNESS_DEVICE_CODE_H
 #define CUWHY_HARNESS_DEVICE_CODE_H
 
+#include "cuwhy/model/kernel.h"
 #include "cuwhy/parse/names.h"
 #include "cuwhy/read/code/source.h"
 #include "cuwhy/read/items.h"
@@ -67,6 +68,11 @@ typedef struct {
     StringList defines; /* "NAME VALUE", for names that the text lacks */
     bool *left_out;     /* for each item; or NULL */
 } Recipe;
+
+#define REFERENCE_WRAPPER "cuwhy_reference"
+/* A kernel of that name, with the parameters of this one, that calls the function. It is interned.
+ */
+const char *device_code_wrapper(const Kernel *kernel, const char *function);
 
 void device_code_write(const DeviceCode *code, const Recipe *recipe, Text *source);
 /*

@@ -1,11 +1,16 @@
-/* The two courses that come with cuwhy. */
+/* The courses that come with cuwhy. */
 #ifndef CUWHY_LEARN_BUILTIN_H
 #define CUWHY_LEARN_BUILTIN_H
 
 #include "cuwhy/learn/course.h"
 
 /* The first is the default. */
-typedef enum { COURSE_FAILURES, COURSE_BASICS, COURSE_BUILTIN_COUNT } BuiltinCourse;
+typedef enum {
+    COURSE_FAILURES,
+    COURSE_BASICS,
+    COURSE_PATTERNS,
+    COURSE_BUILTIN_COUNT
+} BuiltinCourse;
 
 /* By the word that opens it. COURSE_BUILTIN_COUNT if there is none. */
 BuiltinCourse builtin_course_find(const char *word);

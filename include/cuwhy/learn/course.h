@@ -8,9 +8,19 @@
 enum { COURSE_FORMAT = 1, COURSE_LESSON_LIMIT = 200, COURSE_BYTE_LIMIT = 1 << 20 };
 
 typedef struct {
+    const char *key; /* interned */
+    size_t start;    /* in the course's text; it reaches to the next one */
+} CourseField;
+
+typedef struct {
     const char *name; /* interned; under which its progress is kept */
     Lesson *lessons;
     int count;
+    bool has_points;    /* of its author's */
+    const char *folder; /* interned, with its last slash; where its data lies */
+    Text text;
+    CourseField *fields;
+    size_t field_count;
 } Course;
 
 /* By number, from 1, or by name. NULL if there is none. */

@@ -11,7 +11,8 @@ typedef struct CourseDraft {
     Problem *problem;
     long line; /* that a problem is about */
     long lesson_line, answer_line;
-    bool has_start;
+    bool has_start, has_loose_points;
+    enum { AFTER_OTHER, AFTER_CASE, AFTER_GOAL } after; /* what points would be for */
 } CourseDraft;
 
 bool fields_take(CourseDraft *draft, const char *key, const char *value);

@@ -31,6 +31,7 @@ typedef struct {
     bool at_least; /* otherwise at most */
     Int128 bound;
     const char *words; /* the author's own, interned; or NULL */
+    double points;
 } Goal;
 
 bool goal_is_met(const Goal *goal, Int128 value);

@@ -16,6 +16,7 @@ typedef enum {
     ORDER_EDIT,
     ORDER_SUBMIT,
     ORDER_EXPORT,
+    ORDER_HANDOUT,
     ORDER_COUNT
 } OrderId;
 

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t number; /* of that run, from 1 */
     /* What it was made of. */
     const LoadedCode *code;
+    const Lesson *lesson; /* that it answered, or NULL */
     const char *kernel;
     Launch launch;
     int64_t names_serial;

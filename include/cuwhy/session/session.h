@@ -80,9 +80,8 @@ typedef struct {
     State state;
     UndoRing undo;
     Devices devices;
-    CompiledKernel compiled;       /* the last one, in case it is wanted again */
-    CompiledKernel lessons_kernel; /* likewise */
-    AccessMap accesses;            /* of the last map of a buffer */
+    CompiledKernel compiled; /* the last one, in case it is wanted again */
+    AccessMap accesses;      /* of the last map of a buffer */
     Inspection inspection;
     Latest latest;
     Origin *origin;

@@ -1,45 +1,102 @@
-/* Marks a student's code by simulating it beside the lesson's own. */
+/* Marks a student's code by simulating it in each case of its lesson. */
 #ifndef CUWHY_SIMULATION_EXERCISE_RUN_H
 #define CUWHY_SIMULATION_EXERCISE_RUN_H
 
 #include "cuwhy/diagnosis/diagnosis.h"
 #include "cuwhy/harness/access_map.h"
-#include "cuwhy/learn/lesson.h"
-#include "cuwhy/simulation/job_file.h"
+#include "cuwhy/learn/course.h"
+#include "cuwhy/simulation/comparison.h"
 
 #define EXERCISE_NEEDS_NVCC "code is marked with NVIDIA's compiler nvcc, which is not installed"
 
-/* Set the first three members, and zero the rest. It points into itself. */
+/* The code of a teacher or of a student. A zeroed one is empty. */
+typedef struct {
+    Text source;
+    Text messages; /* the compiler's, if it failed */
+    CompiledKernel compiled;
+    CompiledKernel typed; /* a copy of that with the lesson's parameters, which is not freed */
+} ExerciseCode;
+
+/* A case with what it should give. */
+typedef struct {
+    const LessonCase *written;
+    Names names;
+    Launch launch;
+    InputValues values;
+    JobSource source; /* of the lesson's reference, or else of its answer */
+    JobFile file;     /* likewise; it has only the inputs if the case expects files */
+    BufferSet compared;
+    Npy arrays[JOB_BUFFERS]; /* for the buffers that are expected to equal a file */
+    double costs[COST_COUNT];
+    double seconds; /* that an answer may take */
+    bool is_clean;  /* the lesson's answer has no fault that rests on the data */
+} ExerciseCase;
+
+/* A lesson that is ready for answers. Set the first three members, and zero the rest. */
 typedef struct {
     const Lesson *lesson;
-    CompiledKernel *own; /* the lesson's kernel, which may be kept for the next answer */
+    const char *folder; /* of its data */
     Waiter waiter;
-
-    const char *miss; /* why the answer does not pass, interned; or NULL */
-    Text messages;    /* the compiler's, if that is the reason */
+    ExerciseCode own; /* its answer, or else only the head of its kernel */
+    ExerciseCode reference;
+    ExerciseCase *cases;
+    StringList warnings;  /* for its author */
+    uint64_t hash;        /* of its data and its compiler */
+    const char *obstacle; /* why it could not be made ready, or NULL */
     bool was_interrupted;
+} Exercise;
 
-    /* The case that it failed in, if any. */
-    const char *failed_case;
-    const RunFinding *finding; /* or NULL */
-    Diagnosis diagnosis;
-    uint32_t buffer; /* that is worth a map */
+/* exercise_prepare.c. It is to be freed either way. */
+bool exercise_prepare(Exercise *exercise, Problem *problem);
+void exercise_free(Exercise *exercise);
 
-    Text source;
-    CompiledKernel compiled;
-    InputValues values;
+/* Set the first two members, and zero the rest. It points into itself. */
+typedef struct {
+    Exercise *exercise;
+    bool is_for_student;            /* it stops at the first miss, and keeps what explains that */
+    const char *misses[PART_LIMIT]; /* why each part earns nothing, interned; or NULL */
+    const char *miss;               /* the first of them */
+    const char *failed_case;        /* of that, or NULL */
+    ExerciseCode code;
+    /* Of the last case that ran. */
+    const ExerciseCase *last;
     Launch launch;
+    JobSource source;
     JobFile job;
-    double costs[2][COST_COUNT]; /* of the lesson's kernel and of the student's */
+    Diagnosis diagnosis;
+    const RunFinding *finding; /* or NULL */
+    uint32_t buffer;           /* that is worth a map */
+    double costs[COST_COUNT];  /* of all cases */
 } ExerciseRun;
 
-/* Each returns false, with the problem set, if nothing can be said of the student's code. */
-/* Compiles the lesson's own kernel. */
-bool exercise_prepare(ExerciseRun *run, Problem *problem);
+/* exercise_run.c. Returns false, with the problem set, if nothing can be said of the student's
+ * code. */
 bool exercise_run(ExerciseRun *run, const char *answer, Problem *problem);
-
+/* Runs this code in one case, and sets `miss`. */
+bool exercise_try_case(ExerciseRun *run, const ExerciseCode *code, const ExerciseCase *own,
+                       const char **miss, Problem *problem);
+/* Runs it, and returns why that is no right run, or NULL. A failure sets the problem too. */
+const char *exercise_simulate(ExerciseRun *run, const JobSource *source, JobFile *job,
+                              double seconds, Problem *problem);
 /* What the student's kernel did to that buffer in that case. The map's watch is to be freed. */
 bool exercise_map(ExerciseRun *run, AccessMap *map);
-void exercise_free(ExerciseRun *run);
+void exercise_run_free(ExerciseRun *run);
+
+/* exercise_code.c. The source has to be written first. */
+CompileStatus exercise_compile_own(Exercise *exercise, Problem *problem);
+CompileStatus exercise_compile_reference(Exercise *exercise, Problem *problem);
+CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, bool has_variables,
+                                      Problem *problem);
+/* The compiler's first error, or else the problem. */
+const char *exercise_first_error(const ExerciseCode *code, const Problem *problem);
+const char *exercise_kernel_name(const Exercise *exercise);
+/* Whether a text defines the lesson's kernel. */
+bool exercise_is_answered_in(const Exercise *exercise, const char *text);
+/* The launch that the code's own host functions would make in this case. Returns why there is none,
+ * or NULL. */
+const char *exercise_find_launch(const Exercise *exercise, const ExerciseCode *code,
+                                 const ExerciseCase *own, Launch *launch);
+JobSource exercise_source(const ExerciseCode *code, const ExerciseCase *own);
+void exercise_code_free(ExerciseCode *code);
 
 #endif

@@ -30,9 +30,11 @@ typedef struct {
     const char *flags;
     int cc;
     Waiter waiter;
-    bool is_verbatim; /* the text is compiled as it stands */
-    bool skips_types; /* of the parameters, which saves a second compiler */
-    double seconds;   /* that the compilers may take, or 0 */
+    bool is_verbatim;  /* the text is compiled as it stands */
+    bool is_untrusted; /* it fails if its macros make directives, which nvcc's second pass would
+                          obey */
+    bool skips_types;  /* of the parameters, which saves a second compiler */
+    double seconds;    /* that the compilers may take, or 0 */
 
     Text messages;                     /* the compiler's, if it failed; the caller frees them */
     StringList *numbers, *definitions; /* get the undefined names of each kind; may be NULL */
@@ -42,6 +44,8 @@ typedef enum { COMPILE_DONE, COMPILE_REFUSED, COMPILE_UNABLE, COMPILE_CANCELLED 
 
 /* Replaces `compiled`. Any failure sets the problem. */
 CompileStatus kernel_build(CompiledKernel *compiled, KernelOrder *order, Problem *problem);
+/* Whether they differ in no more than a const. */
+bool compiled_kernels_match(const CompiledKernel *one, const CompiledKernel *other);
 void compiled_kernel_free(CompiledKernel *compiled);
 
 #endif

@@ -19,6 +19,8 @@ bool npy_parse(Npy *npy, const char *name, const Text *bytes, Problem *problem);
 /* Whether it holds whole elements of this layout, which the buffer `buffer` has. */
 bool npy_fits(const Npy *npy, const char *name, const ElementLayout *layout, const char *buffer,
               Problem *problem);
+/* Appends the file of a flat array. */
+void npy_write(Text *file, const Npy *npy);
 /* Whether a word names such a file. */
 bool npy_is_name(const char *word);
 
