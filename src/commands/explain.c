@@ -2,6 +2,7 @@
 #include "cuwhy/commands/table.h"
 
 #include "cuwhy/base/nearest.h"
+#include "cuwhy/commands/lesson_answer.h"
 #include "cuwhy/commands/why_value.h"
 #include "cuwhy/gpu/profiles.h"
 #include "cuwhy/model/fillers.h"
@@ -175,6 +176,8 @@ Status command_why(Call *call)
     const Latest *latest = session_latest(session);
     if (!asks_about_launch(call))
         return why_value_show(call, &status) ? status : explain_symptom(call);
+    if (session->state.lesson && session->state.lesson->kind == LESSON_CODE)
+        return lesson_answer_again(call);
     Verdict verdict;
     verdict_judge(&verdict, &session->state.target.gpu, &session->state.launch);
     const RuleId rule = latest ? (latest->kind > CONCLUDED_UNCERTAIN ? latest->rule : RULE_COUNT)

@@ -166,12 +166,12 @@ static void grade_all(Grading *grading)
     }
 }
 
-/* Gradescope would give a zero for what could not be judged. */
+/* Gradescope would give a zero for what could not be judged, though the student cannot help it. */
 static bool may_write(const Grading *grading, FormatId id)
 {
     const LessonGrade *grades = grading->grades.rows->grades;
     for (int i = 0; i < grading->course.count && id == FORMAT_GRADESCOPE; i++)
-        if (grades[i].result == GRADE_UNJUDGED)
+        if (grades[i].result == GRADE_UNJUDGED && !grades[i].has_parts)
             return problem_set(&grading->call->problem, NOWHERE,
                                "%s is not written, since lesson %s could not be judged: %s",
                                grading->outputs[id], grading->course.lessons[i].name,

@@ -110,16 +110,31 @@ static void take_files(Marking *marking, const Submission *submission)
     free(files);
 }
 
-static void judge(Exercise *exercise, const char *code, LessonGrade *grade)
+/* Of a whole file, the kernel is what a reader wants to see. */
+static const char *shown_part(const Exercise *exercise, const char *code)
 {
-    ExerciseRun run = {.exercise = exercise};
+    const char *name = exercise_kernel_name(exercise);
+    for (const char *at = code;
+         strlen(code) >= GRADE_TEXT && (at = strstr(at, "__global__")) != NULL; at++)
+        if (memmem(at, strcspn(at, "{;"), name, strlen(name)))
+            return at;
+    return code;
+}
+
+static void judge(Exercise *exercise, const char *code, LastBuild *last, LessonGrade *grade)
+{
+    ExerciseRun run = {exercise, .last_build = last};
     Problem problem = {0};
     exercise->waiter = (Waiter){workspace_wait_quietly, ""};
     if (exercise->obstacle || !exercise_run(&run, code, &problem)) {
         grade_give(grade, GRADE_UNJUDGED, code,
                    exercise->obstacle ? exercise->obstacle : problem.message);
     } else {
-        grade_give(grade, run.miss ? GRADE_MISSED : GRADE_PASSED, code,
+        grade_give(grade,
+                   run.is_undecided ? GRADE_UNJUDGED
+                   : run.miss       ? GRADE_MISSED
+                                    : GRADE_PASSED,
+                   shown_part(exercise, code),
                    run.failed_case ? intern_format("%s (with %s)", run.miss, run.failed_case)
                                    : run.miss);
         grade->has_parts = true;
@@ -130,7 +145,7 @@ static void judge(Exercise *exercise, const char *code, LessonGrade *grade)
 }
 
 /* `grade` starts as zeros. */
-static void judge_once(const Marking *marking, int index, const char *code, LessonGrade *grade)
+static void judge_once(Marking *marking, int index, const char *code, LessonGrade *grade)
 {
     Exercise *exercise = &marking->exercises[index];
     const Text *course = &marking->course->text;
@@ -149,8 +164,8 @@ static void judge_once(const Marking *marking, int index, const char *code, Less
     if (folder >= 0 && cache_folder_get(folder, &key, &value) && value.length == bytes) {
         memcpy(grade, value.data, bytes);
     } else {
-        judge(exercise, code, grade);
-        if (folder >= 0 && grade->result != GRADE_UNJUDGED)
+        judge(exercise, code, &marking->last_build, grade);
+        if (folder >= 0 && grade->has_parts)
             cache_folder_put(folder, &key, &(Text){(char *)grade, bytes, 0});
     }
     if (folder >= 0)
@@ -160,7 +175,7 @@ static void judge_once(const Marking *marking, int index, const char *code, Less
 }
 
 /* The try with the most points counts, and of equal ones the latest. */
-static void judge_tries(const Marking *marking, int index)
+static void judge_tries(Marking *marking, int index)
 {
     const Lesson *lesson = &marking->course->lessons[index];
     const char *const *tries = marking->code[index];
@@ -188,4 +203,5 @@ void submission_mark(Marking *marking, const Submission *submission)
         util_copy(marking->row->student, GRADE_TEXT, submission->student);
     for (int i = 0; i < marking->course->count; i++)
         judge_tries(marking, i);
+    last_build_free(&marking->last_build);
 }

@@ -383,7 +383,7 @@ static const char *describe_start(Tracing *tracing)
     if (is_shared(tracing->address))
         return "its block had not written it by then";
     if (region && region->contents)
-        return region->given ? "it has the contents that let gave"
+        return region->given ? "it has the given contents"
                              : "it has the made-up value that it started with";
     if (last->file.job)
         return last->file.passed ? "it has what the program passed to this launch"

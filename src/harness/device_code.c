@@ -411,7 +411,8 @@ static Selection select_all(const DeviceCode *code, const Recipe *recipe)
             memmem(code->text.data + item->span.start, item->span.end - item->span.start,
                    "namespace std", strlen("namespace std")))
             continue;
-        if (is_nameless || is_kernel_named(item, recipe->kernel))
+        if (is_nameless || is_kernel_named(item, recipe->kernel) ||
+            (recipe->has_all_kernels && item->kind == ITEM_KERNEL))
             select_item(&selection, i);
     }
     /* A header may use what the text defines before it. */

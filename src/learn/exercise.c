@@ -2,6 +2,7 @@
  * a file of the teacher's. */
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/base/intern.h"
+#include "cuwhy/model/ignore.h"
 
 #include <ctype.h>
 
@@ -185,5 +186,8 @@ bool exercise_write_source(Text *source, const Lesson *lesson, const char *answe
         return problem_set(problem, NOWHERE, "an answer may not have the trigraphs ?\?= and ?\?/");
     join_lines(source);
     confine_directives(source->data);
+    /* No comment accepts a finding here. */
+    for (const char *list = source->data; (list = ignore_next_list(list)) != NULL;)
+        source->data[list - source->data - 1] = '(';
     return true;
 }

@@ -83,24 +83,29 @@ bool goal_is_met(const Goal *goal, Int128 value)
     return goal->at_least ? value >= goal->bound : value <= goal->bound;
 }
 
-const char *goal_text(const Goal *goal)
+static const char *bound_text(const Goal *goal)
 {
     const bool none = !goal->at_least && goal->bound == 0 && !goal->measure->cost;
-    return goal->words
-               ? goal->words
-               : intern_format("%s%s%s%s", goal->measure->before,
-                               none             ? "no"
-                               : goal->at_least ? "at least "
-                                                : "at most ",
-                               none ? "" : number_text(goal->bound).s, goal->measure->after);
+    return intern_format("%s%s%s%s", goal->measure->before,
+                         none             ? "no"
+                         : goal->at_least ? "at least "
+                                          : "at most ",
+                         none ? "" : number_text(goal->bound).s, goal->measure->after);
+}
+
+const char *goal_text(const Goal *goal)
+{
+    return goal->words ? goal->words : bound_text(goal);
 }
 
 const char *goal_miss(const Goal *goal, Int128 value)
 {
-    return goal->words
-               ? intern_format("%s, but the lesson asks for %s",
-                               goal->measure->cost ? "the result is right" : "CUDA accepts it",
-                               goal->words)
-               : intern_format("it works, but the goal is %s, and this has %s", goal_text(goal),
-                               number_text(value).s);
+    if (goal->measure->cost)
+        return intern_format(
+            "the result is right, but the lesson asks for %s%s%s, and this has %s%%",
+            goal->words ? goal->words : "", goal->words ? ": " : "", bound_text(goal),
+            number_text(value).s);
+    return goal->words ? intern_format("CUDA accepts it, but the lesson asks for %s", goal->words)
+                       : intern_format("it works, but the goal is %s, and this has %s",
+                                       bound_text(goal), number_text(value).s);
 }

@@ -3,9 +3,10 @@
 #include "cuwhy/simulation/exercise_run.h"
 
 #include "cuwhy/base/intern.h"
-#include "cuwhy/harness/shapes.h"
+
 #include "cuwhy/learn/exercise.h"
 #include "cuwhy/parse/formulas.h"
+#include "cuwhy/read/code_launch.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -162,9 +163,9 @@ static const char *find_instance(const Exercise *exercise, const ExerciseCode *c
 }
 
 /* Inline PTX could name any file as its source, whose lines a finding would then quote. */
-static bool names_other_files(const CompiledKernel *compiled)
+static bool names_other_files(const CompiledKernel *compiled, const Text *ptx)
 {
-    for (const char *at = compiled->ptx.data; (at = util_after(at, ".file")) != NULL;) {
+    for (const char *at = text_string(ptx); (at = util_after(at, ".file")) != NULL;) {
         const char *line = intern_format("%.*s", (int)strcspn(at, "\n"), at);
         const char *path = line + strspn(line, " \t0123456789");
         const bool is_own = strcmp(path, intern_format("\"%s\"", compiled->source_path)) == 0;
@@ -180,8 +181,9 @@ static bool names_other_files(const CompiledKernel *compiled)
 }
 
 /* A file's host code is slow to compile, and another kernel in it may have an error. So a whole
- * file is first cut down to this kernel, and a bare kernel is first taken as it stands. */
-CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, bool has_variables,
+ * file is first cut down to its kernels and then to this one, and a bare kernel is taken as it
+ * stands. */
+CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, LastBuild *last,
                                       Problem *problem)
 {
     DeviceCode device;
@@ -192,9 +194,15 @@ CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, bo
     KernelOrder order = {
         &device,
         .recipe = {exercise_kernel_name(exercise),
-                   item && item->is_template ? find_instance(exercise, code) : NULL},
-        .is_verbatim = !is_file, .is_untrusted = true, .skips_types = !has_variables};
+                   item && item->is_template ? find_instance(exercise, code) : NULL,
+                   .has_all_kernels = device.kernels.count > 1},
+        .is_verbatim = !is_file, .is_untrusted = true, .last = last};
     CompileStatus status = compile(exercise, code, order, problem);
+    if (status == COMPILE_REFUSED && is_file && order.recipe.has_all_kernels &&
+        code->messages.length) {
+        order.recipe.has_all_kernels = false;
+        status = compile(exercise, code, order, problem);
+    }
     if (status == COMPILE_REFUSED && is_file && code->messages.length) {
         ExerciseCode whole = {.source = code->source};
         Problem unused;
@@ -214,7 +222,8 @@ CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, bo
     if (!compiled_kernels_match(&exercise->own.compiled, &code->compiled))
         problem_set(problem, NOWHERE, "the kernel has to stay %s",
                     kernel_title(exercise->own.compiled.kernel));
-    else if (names_other_files(&code->compiled))
+    else if (names_other_files(&code->compiled, &code->compiled.ptx) ||
+             names_other_files(&code->compiled, &code->compiled.byproducts.debug_code))
         problem_set(problem, NOWHERE, "an answer may not name another file");
     else
         return COMPILE_DONE;
@@ -268,43 +277,85 @@ static const char *give_values(Names *names, const CodeLaunches *sites, const Co
     return clash;
 }
 
-const char *exercise_find_launch(const Exercise *exercise, const ExerciseCode *code,
-                                 const ExerciseCase *own, Launch *launch)
+static Int128 threads_of(const Launch *launch)
 {
-    const Source plain = source_of(code, &no_names);
-    const char *reason = intern_format(
-        "the file has no launch of %s with <<< >>>, and this lesson leaves that to you",
-        exercise_kernel_name(exercise));
+    return number_times(number_product(launch->config.grid), number_product(launch->config.block));
+}
+
+static void add_launch(OwnLaunches *found, const Launch *launch, int line)
+{
+    int at = 0;
+    while (at < found->count && threads_of(&found->items[at]) > threads_of(launch))
+        at++;
+    if (at == MOST_OWN_LAUNCHES ||
+        (at < found->count &&
+         launch_difference(&found->items[at], launch, ALL_SETTINGS) == SETTING_COUNT))
+        return;
+    found->count += found->count < MOST_OWN_LAUNCHES;
+    for (int i = found->count - 1; i > at; i--) {
+        found->items[i] = found->items[i - 1];
+        found->lines[i] = found->lines[i - 1];
+    }
+    found->items[at] = *launch;
+    found->lines[at] = line;
+}
+
+/* The program is taken to be started with no arguments. */
+static void compute_launch(OwnLaunches *found, const Exercise *exercise, const ExerciseCode *code,
+                           const ExerciseCase *own, const CodeLaunches *sites, size_t index)
+{
+    const int line = sites->sites[index].place.line;
     Names *names = util_zeroed(1, sizeof *names);
+    CodeLaunches again;
+    Problem unused;
+    LaunchSite site = {.status = SITE_UNREADABLE};
+    formulas_set_name(names, "argc", 1, "", 0, &unused);
+    const char *clash = give_values(names, sites, &sites->sites[index], &own->values);
+    const Source source = source_of(code, names);
+    source_read(&source, &again, &unused);
+    Evaluator evaluator = {&again.terms, &exercise->lesson->gpu, .names = names};
+    index = code_launch_find(&again, code_launch_key(sites, index));
+    if (index < again.count)
+        code_launch_describe(&evaluator, &again.sites[index], &site);
+    Launch launch = own->launch;
+    launch_take(&launch, &site.launch,
+                SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK) | SETTING_BIT(SET_SMEM) |
+                    SETTING_BIT(SET_OPTIN) | SETTING_BIT(SET_COOP));
+    if (clash)
+        found->doubt = intern_format("the launch on %s passes %s for two sizes that differ here",
+                                     exercise_line_name(code->source.data, line), clash);
+    else if (site.status == SITE_KNOWN)
+        add_launch(found, &launch, line);
+    else if (site.status != SITE_SKIPPED)
+        found->doubt = intern_format(
+            "cuwhy cannot compute the launch on %s%s; write it with constants and the sizes that "
+            "it passes to the kernel",
+            exercise_line_name(code->source.data, line),
+            site.missing_count && *site.missing[0].name
+                ? intern_format(", since %s %s", site.missing[0].name, site.missing[0].why)
+                : "");
+    site_free(&site);
+    evaluator_free(&evaluator);
+    source_free(&again);
+    free(names);
+}
+
+OwnLaunches exercise_find_launches(const Exercise *exercise, const ExerciseCode *code,
+                                   const ExerciseCase *own)
+{
+    enum { MOST_READ = 32 };
+    const Source plain = source_of(code, &no_names);
+    OwnLaunches found = {.count = 0};
     CodeLaunches sites;
     Problem unused;
-    Launch read;
     source_read(&plain, &sites, &unused);
-    for (size_t i = 0; i < sites.count && reason; i++) {
-        const CodeSite *site = &sites.sites[i];
-        if (!launches_kernel(exercise, site))
-            continue;
-        *names = (Names){0};
-        const char *clash = give_values(names, &sites, site, &own->values);
-        const WrittenLaunch written = {source_of(code, names), code_launch_key(&sites, i),
-                                       &exercise->lesson->gpu};
-        reason = clash
-                     ? intern_format("the launch on %s passes %s for two sizes that differ here",
-                                     exercise_line_name(code->source.data, site->place.line), clash)
-                 : shapes_read(&written, &read)
-                     ? NULL
-                     : intern_format("cuwhy cannot compute the launch on %s; write it with "
-                                     "constants and the sizes that it passes to the kernel",
-                                     exercise_line_name(code->source.data, site->place.line));
-    }
+    for (int is_uncalled = 0, read = 0; is_uncalled < 2 && !read; is_uncalled++)
+        for (size_t i = 0; i < sites.count; i++)
+            if (launches_kernel(exercise, &sites.sites[i]) &&
+                sites.sites[i].is_uncalled == is_uncalled && read++ < MOST_READ)
+                compute_launch(&found, exercise, code, own, &sites, i);
     source_free(&sites);
-    free(names);
-    *launch = own->launch;
-    if (!reason)
-        launch_take(launch, &read,
-                    SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK) | SETTING_BIT(SET_SMEM) |
-                        SETTING_BIT(SET_OPTIN) | SETTING_BIT(SET_COOP));
-    return reason;
+    return found;
 }
 
 JobSource exercise_source(const ExerciseCode *code, const ExerciseCase *own)

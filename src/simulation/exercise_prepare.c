@@ -145,9 +145,12 @@ static bool find_expected(Exercise *exercise, ExerciseCase *own, Problem *proble
     if (own->written->expect)
         return job_file_open(&own->file, &own->source, JOB_COMPARED, problem) &&
                read_expected(exercise, own, problem);
-    const char *fault = !is_serial && exercise->lesson->chooses_launch
-                            ? exercise_find_launch(exercise, &exercise->own, own, &run.launch)
-                            : NULL;
+    const char *fault = NULL;
+    if (!is_serial && exercise->lesson->chooses_launch) {
+        const OwnLaunches found = exercise_find_launches(exercise, &exercise->own, own);
+        run.launch = found.items[0];
+        fault = found.count ? NULL : found.doubt ? found.doubt : "it has no launch with <<< >>>";
+    }
     fault = fault ? fault
                   : exercise_simulate(&run, &own->source, &own->file, REFERENCE_SECONDS, problem);
     for (uint32_t i = 0; !fault && i < own->file.job->buffer_count; i++)

@@ -137,19 +137,11 @@ static const RunFinding *first_doubted(const Diagnosis *diagnosis)
     return NULL;
 }
 
-bool exercise_try_case(ExerciseRun *run, const ExerciseCode *code, const ExerciseCase *own,
-                       const char **miss, Problem *problem)
+static bool try_launch(ExerciseRun *run, const Launch *launch, const char **miss, Problem *problem)
 {
+    const ExerciseCase *own = run->last;
     job_file_close(&run->job);
-    run->last = own;
-    run->finding = NULL;
-    run->launch = own->launch;
-    run->source = exercise_source(code, own);
-    *miss = run->exercise->lesson->chooses_launch
-                ? exercise_find_launch(run->exercise, code, own, &run->launch)
-                : NULL;
-    if (*miss)
-        return true;
+    run->launch = *launch;
     const char *fault = exercise_simulate(run, &run->source, &run->job, own->seconds, problem);
     if (problem->message[0])
         return false;
@@ -161,14 +153,52 @@ bool exercise_try_case(ExerciseRun *run, const ExerciseCode *code, const Exercis
     *miss = fault ? explain_shared_element(run, fault) : compare(run, own);
     if (*miss && run->finding && run->finding->line.file && !run->is_for_student)
         *miss = intern_format(
-            "on %s, %s%s%s", exercise_line_name(code->source.data, run->finding->line.line), *miss,
+            "on %s, %s%s%s", exercise_line_name(run->source.text, run->finding->line.line), *miss,
             run->finding->remarks[REMARK_CAUSE] ? "; " : "",
             run->finding->remarks[REMARK_CAUSE] ? run->finding->remarks[REMARK_CAUSE] : "");
-    if (*miss && run->exercise->lesson->chooses_launch)
+    return true;
+}
+
+/* A file may also launch its kernel to warm up, or for a small test. So one right launch is enough,
+ * and otherwise the largest is told. */
+static bool try_own_launches(ExerciseRun *run, const ExerciseCode *code, const char **miss,
+                             Problem *problem)
+{
+    const OwnLaunches found = exercise_find_launches(run->exercise, code, run->last);
+    *miss = intern_format(
+        "the file has no launch of %s with <<< >>>, and this lesson leaves that to you",
+        exercise_kernel_name(run->exercise));
+    /* The largest comes again at the end, so that its run is the one to look into. */
+    for (int i = 0; i < found.count + (found.count > 1) && *miss; i++)
+        if (!try_launch(run, &found.items[i % found.count], miss, problem))
+            return false;
+    if (*miss && found.count)
         *miss = intern_format(
-            "launched with %s, %s",
-            launch_text(&run->launch, SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK)).s, *miss);
-    add_costs(run->costs, run->job.job);
+            "launched with %s as on %s, %s",
+            launch_text(found.items, SETTING_BIT(SET_GRID) | SETTING_BIT(SET_BLOCK)).s,
+            exercise_line_name(code->source.data, found.lines[0]), *miss);
+    run->is_undecided |= *miss && found.doubt;
+    if (*miss && found.doubt)
+        *miss = found.count ? intern_format("%s; and %s", *miss, found.doubt) : found.doubt;
+    return true;
+}
+
+bool exercise_try_case(ExerciseRun *run, const ExerciseCode *code, const ExerciseCase *own,
+                       const char **miss, Problem *problem)
+{
+    const bool is_own = run->exercise->lesson->chooses_launch;
+    job_file_close(&run->job);
+    run->last = own;
+    run->finding = NULL;
+    run->source = exercise_source(code, own);
+    if (!(is_own ? try_own_launches(run, code, miss, problem)
+                 : try_launch(run, &own->launch, miss, problem)))
+        return false;
+    if (*miss && !is_own && !own->launch.config.smem && strstr(*miss, "<<<"))
+        *miss = intern_format(
+            "%s; this lesson makes the launch itself, with no dynamic shared memory", *miss);
+    if (run->job.job)
+        add_costs(run->costs, run->job.job);
     return true;
 }
 
@@ -196,7 +226,7 @@ bool exercise_run(ExerciseRun *run, const char *answer, Problem *problem)
     Problem inner = {0};
     const CompileStatus status =
         exercise_write_source(&run->code.source, lesson, answer, &inner)
-            ? exercise_compile_answer(run->exercise, &run->code, run->is_for_student, &inner)
+            ? exercise_compile_answer(run->exercise, &run->code, run->last_build, &inner)
             : COMPILE_REFUSED;
     if (status > COMPILE_REFUSED) {
         *problem = inner;

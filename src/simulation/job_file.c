@@ -74,11 +74,11 @@ static const char *describe_contents(const JobFile *file, const InputValues *val
     }
     if (file->passed)
         return has_made_up ? "partly the program's data and partly made-up contents"
-               : has_given ? "the program's data and the contents that let gave"
+               : has_given ? "the program's data and the given contents"
                            : "the program's own data";
     if (has_given)
-        return has_made_up ? "the contents that let gave, and made-up ones for the rest"
-                           : "the contents that let gave";
+        return has_made_up ? "the given contents, and made-up ones for the rest"
+                           : "the given contents";
     return values->passed && use != JOB_FOR_GPU
                ? "made-up contents, since the program's were not recorded"
                : "made-up contents";

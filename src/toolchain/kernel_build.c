@@ -85,60 +85,108 @@ static bool has_made_directive(const char *text, size_t size)
 }
 
 /* Then nothing that the compiler has made or said is used. */
-static bool compile_untrusted(Compiling *compiling, StringList *words)
+static bool compile_untrusted(Compiling *compiling, bool is_debug, const char *result,
+                              Text *messages)
 {
-    Text *messages = &compiling->build.messages;
+    StringList words = command_for(compiling, is_debug, result);
     Text expanded = {0};
-    string_list_add(words, "--keep");
-    string_list_add(words, "--keep-dir=%s", compiling->workspace.folder);
-    const bool made = workspace_run(&compiling->workspace, words, messages);
+    string_list_add(&words, "--keep");
+    string_list_add(&words, "--keep-dir=%s", compiling->workspace.folder);
+    const bool made = workspace_run(&compiling->workspace, &words, messages);
     read_result(compiling, "kernel.cpp1.ii", &expanded);
     const bool is_refused =
         has_made_directive(text_string(&expanded), expanded.length) || (made && !expanded.length);
-    text_free(&expanded);
     if (is_refused) {
         text_cut(messages, 0);
         problem_set(compiling->problem, NOWHERE,
                     "a macro may not make a line for the preprocessor");
     }
+    text_free(&expanded);
+    string_list_free(&words);
     return made && !is_refused;
 }
 
-static bool compile_optimised(Compiling *compiling)
+/* It may lack the build with -G, which only adds to what is known. */
+static bool run_compilers(Compiling *compiling)
 {
-    StringList words = command_for(compiling, false, "kernel.ptx");
-    const bool made = compiling->order->is_untrusted
-                          ? compile_untrusted(compiling, &words)
-                          : workspace_compile(&compiling->workspace, &words, "kernel.ptx",
-                                              &compiling->build.messages);
-    string_list_free(&words);
+    Workspace *workspace = &compiling->workspace;
+    Text *messages = &compiling->build.messages;
+    const bool has_debug = !compiling->order->skips_types;
+    Text unused = {0};
+    bool made;
+    if (compiling->order->is_untrusted) {
+        made = compile_untrusted(compiling, false, "kernel.ptx", messages) &&
+               (!has_debug || compile_untrusted(compiling, true, "debug.ptx", &unused) ||
+                !compiling->problem->message[0]);
+    } else {
+        StringList debug = command_for(compiling, true, "debug.ptx");
+        StringList optimised = command_for(compiling, false, "kernel.ptx");
+        const Child typing =
+            has_debug ? workspace_start_compiling(workspace, &debug, "debug.ptx") : (Child){0};
+        made = workspace_compile(workspace, &optimised, "kernel.ptx", messages);
+        workspace_finish(workspace, typing, &unused);
+        string_list_free(&debug);
+        string_list_free(&optimised);
+    }
+    text_free(&unused);
     read_result(compiling, "kernel.ptx", &compiling->compiled->ptx);
-    byproducts_free(&compiling->build.byproducts);
-    byproducts_read_messages(&compiling->build.byproducts, text_string(&compiling->build.messages));
-    return made && measure(compiling, text_string(&compiling->compiled->ptx));
+    read_result(compiling, "debug.ptx", &compiling->debug_ptx);
+    return made;
+}
+
+static void copy_text(Text *to, const char *from)
+{
+    text_cut(to, 0);
+    text_add(to, from);
+}
+
+static bool compile_or_reuse(Compiling *compiling, const Text *source)
+{
+    CompiledKernel *compiled = compiling->compiled;
+    LastBuild *last = compiling->order->last;
+    if (last && last->cc == compiling->order->cc &&
+        strcmp(text_string(&last->source), source->data) == 0) {
+        free(compiled->source_path);
+        compiled->source_path = util_duplicate(last->path.data, SIZE_MAX);
+        copy_text(&compiled->ptx, last->ptx.data);
+        copy_text(&compiling->debug_ptx, text_string(&last->debug_ptx));
+        copy_text(&compiling->build.messages, text_string(&last->messages));
+        return true;
+    }
+    const bool made =
+        workspace_write(&compiling->workspace, SOURCE_FILE, source->data, compiling->problem) &&
+        run_compilers(compiling);
+    if (last && made) {
+        last->cc = compiling->order->cc;
+        copy_text(&last->source, source->data);
+        copy_text(&last->path, compiled->source_path);
+        copy_text(&last->ptx, text_string(&compiled->ptx));
+        copy_text(&last->debug_ptx, text_string(&compiling->debug_ptx));
+        copy_text(&last->messages, text_string(&compiling->build.messages));
+    }
+    return made;
+}
+
+void last_build_free(LastBuild *last)
+{
+    Text *const texts[] = {&last->source, &last->path, &last->ptx, &last->debug_ptx,
+                           &last->messages};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        text_free(texts[i]);
 }
 
 static bool compile_once(Compiling *compiling)
 {
-    Workspace *workspace = &compiling->workspace;
     Text source = {0};
-    Text unused = {0};
-    StringList words = command_for(compiling, true, "debug.ptx");
     if (compiling->order->is_verbatim)
         text_add(&source, compiling->order->code->original);
     else
         device_code_write(compiling->order->code, &compiling->order->recipe, &source);
-    bool made = workspace_write(workspace, SOURCE_FILE, source.data, compiling->problem);
-    const Child typing = made && !compiling->order->skips_types
-                             ? workspace_start_compiling(workspace, &words, "debug.ptx")
-                             : (Child){0};
-    made = made && compile_optimised(compiling);
-    workspace_finish(workspace, typing, &unused);
-    text_free(&unused);
-    read_result(compiling, "debug.ptx", &compiling->debug_ptx);
-    string_list_free(&words);
+    const bool made = compile_or_reuse(compiling, &source);
     text_free(&source);
-    return made;
+    byproducts_free(&compiling->build.byproducts);
+    byproducts_read_messages(&compiling->build.byproducts, text_string(&compiling->build.messages));
+    return made && measure(compiling, text_string(&compiling->compiled->ptx));
 }
 
 /* The messages, with the user's name for the file. */
@@ -220,9 +268,10 @@ static bool compile_source(Compiling *compiling)
         if (!order->recipe.left_out &&
             (!order->recipe.is_wide || errors < count_errors(text_string(&order->messages))))
             keep_messages(compiling);
-        if (order->is_verbatim || !device_code_revise(order->code, &order->recipe,
-                                                      text_string(&compiling->build.messages),
-                                                      compiled->source_path, &compiling->undefined))
+        if (order->is_verbatim || order->recipe.has_all_kernels ||
+            !device_code_revise(order->code, &order->recipe,
+                                text_string(&compiling->build.messages), compiled->source_path,
+                                &compiling->undefined))
             break;
     }
     if (!compiling->problem->message[0])

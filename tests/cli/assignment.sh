@@ -124,6 +124,29 @@ test_own_headers_are_read_and_no_others() {
     has '(line 3 of two.cuh)'
 }
 
+test_no_hazard_earns_points() {
+    needs_nvcc
+    twice 'case: x[4] y[4] grid=1 block=4' 'answer: y[threadIdx.x] = 2 * x[threadIdx.x]'
+    echo 'y[threadIdx.x + 4] = y[threadIdx.x] = 2 * x[threadIdx.x] /* cuwhy: ignore[out-of-bounds] */ + 0' >ignores
+    echo 'int sum; for (int i = 0; i < 2; i++) sum += x[threadIdx.x]; y[threadIdx.x] = sum' >unset
+    cuwhy grade course.txt ignores unset
+    has '0 of 2 students' 'past the end of y' 'sum before it is set'
+}
+
+test_the_launch_that_a_student_means_is_judged() {
+    needs_nvcc
+    local kernel='__global__ void fill(int *y, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] = 1; }'
+    printf '%s\n' 'lesson: fill' 'story: Fill it.' 'launch: student' 'code:' '  | __global__ void fill(int *y, int n) {}' 'reference:' \
+        '  | void plain(int *y, int n) { while (n--) y[n] = 1; }' 'case: n=100 y[n]=0' >course.txt
+    printf '%s\n' "$kernel" 'int main(int argc, char **argv) { int *y, n = 7, t = 32; if (argc > 1) t = atoi(argv[1]);' \
+        'fill<<<1, 1>>>(y, 1); fill<<<(n + t - 1) / t, t>>>(y, n); }' >warm.cu
+    printf '%s\n' "$kernel" 'void unused(int *y, int n) { fill<<<n, 1>>>(y, n); }' 'int main() { int *y, n = 64; fill<<<n / 32, 32>>>(y, n); }' >unused.cu
+    printf '%s\n' "$kernel" 'int main() { int *y, n = 64; int blocks = rand(); fill<<<blocks, 32>>>(y, n); }' >unknown.cu
+    cuwhy --json grade course.txt warm.cu unused.cu unknown.cu
+    results_are '[.students[].lessons[].result]' '["passed","missed","not-judged"]'
+    has 'grid=3 block=32 as on line 3' 'since blocks is computed when the program runs'
+}
+
 test_gradescope_gets_a_test_for_each_part() {
     needs_nvcc
     mkdir submission

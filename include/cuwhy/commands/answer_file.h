@@ -14,6 +14,7 @@ typedef struct {
     Exercise *exercises; /* one for each lesson */
     GradeRow *row;
     const char *code[COURSE_LESSON_LIMIT][MOST_CODE_ANSWERS]; /* interned; the newest first */
+    LastBuild last_build;
 } Marking;
 
 /* answer_file.c. It marks the launches and the values, and keeps the code. */

@@ -63,10 +63,11 @@ typedef struct {
     const Names *names;
     int64_t since; /* as in Source */
 
-    bool is_wide;       /* it takes every include, and the host's functions that are named */
-    bool is_reordered;  /* the kernel comes last */
-    StringList defines; /* "NAME VALUE", for names that the text lacks */
-    bool *left_out;     /* for each item; or NULL */
+    bool has_all_kernels; /* and is never revised */
+    bool is_wide;         /* it takes every include, and the host's functions that are named */
+    bool is_reordered;    /* the kernel comes last */
+    StringList defines;   /* "NAME VALUE", for names that the text lacks */
+    bool *left_out;       /* for each item; or NULL */
 } Recipe;
 
 #define REFERENCE_WRAPPER "cuwhy_reference"

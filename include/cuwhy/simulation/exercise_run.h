@@ -50,12 +50,14 @@ typedef struct {
 bool exercise_prepare(Exercise *exercise, Problem *problem);
 void exercise_free(Exercise *exercise);
 
-/* Set the first two members, and zero the rest. It points into itself. */
+/* Set up to the first three members, and zero the rest. It points into itself. */
 typedef struct {
     Exercise *exercise;
     bool is_for_student;            /* it stops at the first miss, and keeps what explains that */
+    LastBuild *last_build;          /* of the same student, or NULL */
     const char *misses[PART_LIMIT]; /* why each part earns nothing, interned; or NULL */
     const char *miss;               /* the first of them */
+    bool is_undecided;              /* a miss says only that the launch cannot be computed */
     const char *failed_case;        /* of that, or NULL */
     ExerciseCode code;
     /* Of the last case that ran. */
@@ -85,17 +87,25 @@ void exercise_run_free(ExerciseRun *run);
 /* exercise_code.c. The source has to be written first. */
 CompileStatus exercise_compile_own(Exercise *exercise, Problem *problem);
 CompileStatus exercise_compile_reference(Exercise *exercise, Problem *problem);
-CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, bool has_variables,
+CompileStatus exercise_compile_answer(Exercise *exercise, ExerciseCode *code, LastBuild *last,
                                       Problem *problem);
 /* The compiler's first error, or else the problem. */
 const char *exercise_first_error(const ExerciseCode *code, const Problem *problem);
 const char *exercise_kernel_name(const Exercise *exercise);
 /* Whether a text defines the lesson's kernel. */
 bool exercise_is_answered_in(const Exercise *exercise, const char *text);
-/* The launch that the code's own host functions would make in this case. Returns why there is none,
- * or NULL. */
-const char *exercise_find_launch(const Exercise *exercise, const ExerciseCode *code,
-                                 const ExerciseCase *own, Launch *launch);
+enum { MOST_OWN_LAUNCHES = 4 };
+
+/* What the code's own host functions would launch in a case, with the most threads first. */
+typedef struct {
+    Launch items[MOST_OWN_LAUNCHES];
+    int lines[MOST_OWN_LAUNCHES];
+    int count;
+    const char *doubt; /* why a further one cannot be computed, interned; or NULL */
+} OwnLaunches;
+
+OwnLaunches exercise_find_launches(const Exercise *exercise, const ExerciseCode *code,
+                                   const ExerciseCase *own);
 JobSource exercise_source(const ExerciseCode *code, const ExerciseCase *own);
 void exercise_code_free(ExerciseCode *code);
 

@@ -22,6 +22,14 @@ typedef struct {
     Byproducts byproducts;
 } CompiledKernel;
 
+/* What the compilers made of a source, for its next kernel. A zeroed one is empty. */
+typedef struct {
+    Text source, path, ptx, debug_ptx, messages;
+    int cc;
+} LastBuild;
+
+void last_build_free(LastBuild *last);
+
 typedef struct {
     const DeviceCode *code;
     const char *file;
@@ -34,6 +42,7 @@ typedef struct {
     bool is_untrusted; /* it fails if its macros make directives, which nvcc's second pass would
                           obey */
     bool skips_types;  /* of the parameters, which saves a second compiler */
+    LastBuild *last;   /* or NULL */
     double seconds;    /* that the compilers may take, or 0 */
 
     Text messages;                     /* the compiler's, if it failed; the caller frees them */

@@ -143,6 +143,9 @@ static void expand(Instances *instances, PendingSite pending, int depth)
         !function->last_call ||
         (function->is_exported && parser->source->is_whole_file && !parser->has_main) ||
         parser->symbols[parser->tokens.items[function->token].symbol].mentions > 0;
+    const Symbol *name = &parser->symbols[parser->tokens.items[function->token].symbol];
+    pending.site.is_uncalled = parser->has_main && !function->last_call && !function->parent &&
+                               name->mentions <= 0 && strcmp(name->name, "main") != 0;
     if (!has_parameter(parser->found, &pending.site)) {
         if (!has_other_callers)
             pending.site.path =

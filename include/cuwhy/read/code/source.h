@@ -77,6 +77,7 @@ typedef struct {
     TermId warps;            /* Triton's num_warps */
     bool optin_is_doubtful;  /* it may belong to another kernel */
     bool static_is_partial;  /* the kernel may have more static shared memory than was counted */
+    bool is_uncalled;        /* it stands in a function that the text's main never calls */
     bool may_loop;           /* its threads may each take several elements */
     const char *obstacle;    /* why it cannot be followed at all, or NULL */
     const char *unused;      /* why it never runs, if that is not its path; or NULL */
