@@ -1,9 +1,14 @@
 /* audit: checks the launches in files and folders, and prints a line for each that can break. */
+
 #include <string.h>
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/util.h"
 #include "cuwhy/commands/table.h"
+#include "cuwhy/files/files.h"
 #include "cuwhy/files/project.h"
+#include "cuwhy/model/fillers.h"
+#include "cuwhy/read/clean.h"
 #include "cuwhy/read/language.h"
 #include "cuwhy/report/audit.h"
 #include "cuwhy/session/output.h"
@@ -40,8 +45,10 @@ static bool audit_file(Call *call, Project *project, ProjectFile *file, Audit *a
     CodeLaunches code = {0};
     Problem inner;
     language_choose(file->path, source.text, &source.language);
-    project->current = file;
-    const bool ok = !may_launch(file, source.language) || source_read(&source, &code, &inner) ||
+    const bool is_read = may_launch(file, source.language);
+    if (is_read && source.language == LANGUAGE_C)
+        project_choose(project, file);
+    const bool ok = !is_read || source_read(&source, &code, &inner) ||
                     problem_set(problem, NOWHERE, "%s: %s", file->path, inner.message);
     if (ok)
         audit_add(audit, file->path, source.text, &code, &context, &state->names);
@@ -52,46 +59,147 @@ static bool audit_file(Call *call, Project *project, ProjectFile *file, Audit *a
     return ok;
 }
 
-Status command_audit(Call *call)
+typedef struct {
+    Call *call;
+    Project project;
+    Audit audit;
+    const char *sarif;
+    json_t *baseline;
+    bool is_whole;
+} Auditing;
+
+static bool read_switch(const char *key, const char *value, bool *is_on, Problem *problem)
 {
+    *is_on = value && fillers_list_has(" on yes true 1 ", value);
+    return !value || *is_on || fillers_list_has(" off no false 0 ", value) ||
+           problem_set(problem, NOWHERE, "%s takes on or off", key);
+}
+
+static bool read_baseline(Auditing *auditing, const char *name)
+{
+    Problem *problem = &auditing->call->problem;
+    Text text = {0};
+    const bool is_read = files_read(name, PROJECT_FILE_LIMIT, &text, problem);
+    const char *json = text_string(&text);
+    auditing->baseline = json_loads(json + (util_starts(json, "\ufeff") ? 3 : 0), 0, NULL);
+    text_free(&text);
+    if (is_read && json_is_array(json_object_get(
+                       json_array_get(json_object_get(auditing->baseline, "runs"), 0), "results")))
+        return true;
+    if (is_read)
+        problem_set(problem, NOWHERE, "%s is no SARIF log, or is damaged", name);
+    problem_hint(problem, "the same audit with sarif=%s in place of baseline= writes one", name);
+    return false;
+}
+
+static bool read_ranges(Auditing *auditing, const char *path)
+{
+    Problem *problem = &auditing->call->problem;
+    const char *name = project_find_above(path, ".cuwhy-ranges");
+    Text raw = {0};
+    Text text = {0};
+    Problem inner;
+    bool ok = !name || files_read(name, SOURCE_BYTE_LIMIT, &raw, problem);
+    clean_source(&text, text_string(&raw), raw.length);
+    if (ok && !name_ranges_read(&auditing->audit.ranges, text_string(&text), &inner))
+        ok = problem_set(problem, NOWHERE, "%s, %s", project_relative_path(name), inner.message);
+    text_free(&raw);
+    text_free(&text);
+    return ok;
+}
+
+static bool read_words(Auditing *auditing, StringList *paths)
+{
+    Call *call = auditing->call;
+    const char *baseline = NULL;
+    const char *empty = NULL;
+    const char *unfollowed = NULL;
+    for (int at = 0; at < call->count;) {
+        Text word = {0};
+        at = call_take_word(call, at, &word);
+        const char *text = text_string(&word);
+        if (!call_take_value(text, "sarif=", &auditing->sarif) &&
+            !call_take_value(text, "baseline=", &baseline) &&
+            !call_take_value(text, "empty=", &empty) &&
+            !call_take_value(text, "unfollowed=", &unfollowed))
+            string_list_add(paths, "%s", text);
+        text_free(&word);
+    }
+    if (paths->count == 0) {
+        call_refuse(call, -1, "expected files or folders here; . is the current folder");
+        return false;
+    }
+    return read_switch("empty", empty, &auditing->audit.wants_empty, &call->problem) &&
+           read_switch("unfollowed", unfollowed, &auditing->audit.wants_unfollowed,
+                       &call->problem) &&
+           (!baseline || read_baseline(auditing, baseline)) &&
+           (!auditing->sarif || files_may_replace(auditing->sarif, SARIF_TITLE, &call->problem)) &&
+           read_ranges(auditing, paths->items[0]);
+}
+
+static void audit_paths(Auditing *auditing, const StringList *paths)
+{
+    Session *session = auditing->call->session;
+    Project *project = &auditing->project;
+    Audit *audit = &auditing->audit;
+    Problem problem;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!project_add(project, paths->items[i], &problem)) {
+            output_problem(session, &problem, "");
+            auditing->is_whole = false;
+        }
+    }
+    for (size_t i = 0; i < project->count && !session_is_interrupted(session, "auditing"); i++) {
+        if (!audit_file(auditing->call, project, project->listed[i], audit, &problem)) {
+            output_problem(session, &problem, "");
+            auditing->is_whole = false;
+        }
+    }
+    audit_finish(audit);
+    for (size_t i = 0; i < audit->count; i++)
+        audit->entries[i].project_path = project_relative_path(audit->entries[i].place.path);
+    audit_count(audit, auditing->baseline);
+}
+
+static Status show(Auditing *auditing)
+{
+    Call *call = auditing->call;
     Session *session = call->session;
     const Gpu *gpu = &session->state.target.gpu;
-    Project project = {0};
-    Audit audit = {0};
-    Problem problem;
-    bool is_whole = true;
-    if (call->count == 0)
-        return call_refuse(call, -1, "expected files or folders here; . is the current folder");
-    for (int word = 0; word < call->count;) {
-        Text path = {0};
-        word = call_take_word(call, word, &path);
-        if (!project_add(&project, text_string(&path), &problem)) {
-            output_problem(session, &problem, "");
-            is_whole = false;
-        }
-        text_free(&path);
-    }
-    for (size_t i = 0; i < project.count && !session_is_interrupted(session, "auditing"); i++) {
-        if (!audit_file(call, &project, project.listed[i], &audit, &problem)) {
-            output_problem(session, &problem, "");
-            is_whole = false;
-        }
-    }
-    audit_finish(&audit);
-    for (size_t i = 0; i < audit.count; i++)
-        SHOW(session, audit_write_finding(&session->doc, &audit.entries[i]),
-             audit_json_finding(&audit.entries[i]));
-    if (session->interrupted)
+    const Audit *audit = &auditing->audit;
+    Text sarif = {0};
+    for (const AuditEntry *entry = audit->entries; entry < audit->entries + audit->count; entry++)
+        if (!entry->is_known)
+            SHOW(session, audit_write_finding(&session->doc, entry), audit_json_finding(entry));
+    if (session->interrupted) {
         problem_set(&call->problem, NOWHERE, "the audit was interrupted");
-    else if (is_whole || audit.files > 0)
-        SHOW(session, audit_write_summary(&session->doc, &audit, gpu),
-             audit_json_summary(&audit, gpu));
-    const Status status = !is_whole || session->interrupted ? STATUS_NOT_UNDERSTOOD
-                          : audit.errors                    ? STATUS_FOUND
-                                                            : STATUS_FINE;
-    session->state.launch = call->before;
+    } else if (auditing->is_whole || audit->files > 0) {
+        SHOW(session, audit_write_summary(&session->doc, audit, gpu),
+             audit_json_summary(audit, gpu));
+        if (auditing->sarif) {
+            sarif_write(&sarif, audit, gpu, auditing->baseline, auditing->is_whole);
+            files_write(auditing->sarif, SARIF_TITLE, &sarif, &call->problem);
+        }
+    }
+    text_free(&sarif);
     session->request = REQUEST_FULL_HEIGHT;
-    audit_free(&audit);
-    project_free(&project);
+    return !auditing->is_whole || call->problem.message[0]            ? STATUS_NOT_UNDERSTOOD
+           : audit->errors || (auditing->baseline && audit->warnings) ? STATUS_FOUND
+                                                                      : STATUS_FINE;
+}
+
+Status command_audit(Call *call)
+{
+    Auditing auditing = {call, .is_whole = true};
+    StringList paths = {0};
+    const bool is_read = read_words(&auditing, &paths);
+    if (is_read)
+        audit_paths(&auditing, &paths);
+    const Status status = is_read ? show(&auditing) : STATUS_NOT_UNDERSTOOD;
+    call->session->state.launch = call->before;
+    string_list_free(&paths);
+    json_decref(auditing.baseline);
+    audit_free(&auditing.audit);
+    project_free(&auditing.project);
     return status;
 }

@@ -79,12 +79,24 @@ static bool refuse_word(Call *call, int word)
     return false;
 }
 
+/* A key=value that is the command's own, and no setting. */
+static bool is_own_option(const Call *call, int word)
+{
+    const char *text = call->line.words[word].text;
+    const size_t length = line_name_length(text);
+    return length && text[length] == '=' && call->command->own_words &&
+           fillers_list_has(intern_format(" %s", call->command->own_words),
+                            intern_format("%.*s", (int)length + 1, text));
+}
+
 static bool read_settings(Call *call, int first, Launch *launch)
 {
     const Line *line = &call->line;
-    /* A kernel's name may also come after the settings. */
-    for (int word = first; word < line->count && call->command->offer == OFFER_KERNELS; word++) {
-        if (call->count == 0 && sample_find(line->words[word].text) != SAMPLE_COUNT) {
+    /* A kernel's name or an option may also come after the settings. */
+    for (int word = first; word < line->count; word++) {
+        if (call->command->offer == OFFER_KERNELS
+                ? call->count == 0 && sample_find(line->words[word].text) != SAMPLE_COUNT
+                : call->command->offer == OFFER_FILES && is_own_option(call, word)) {
             if (!settings_read(line, first, word, launch, &call->edits, &call->problem))
                 return false;
             call->words[call->count++] = &line->words[word];
@@ -254,6 +266,13 @@ int call_take_word(const Call *call, int word, Text *text)
     while (++word < call->count && call->words[word]->span.start == call->words[word - 1]->span.end)
         text_add(text, call->words[word]->text);
     return word;
+}
+
+bool call_take_value(const char *word, const char *key, const char **value)
+{
+    const bool has_key = strncasecmp(word, key, strlen(key)) == 0;
+    *value = has_key ? intern(word + strlen(key)) : *value;
+    return has_key;
 }
 
 Status call_refuse(Call *call, int word, const char *format, ...)

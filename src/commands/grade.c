@@ -13,7 +13,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <strings.h>
+
 #include <sys/mman.h>
 
 enum { MOST_STUDENTS = 5000, MOST_CHILDREN = 16 };
@@ -38,23 +38,15 @@ typedef struct {
     Exercise exercises[COURSE_LESSON_LIMIT];
 } Grading;
 
-/* Returns whether the word starts with this key, and then takes the rest. */
-static bool take_value(const char *word, const char *key, const char **value)
-{
-    const bool has_key = strncasecmp(word, key, strlen(key)) == 0;
-    *value = has_key ? intern(word + strlen(key)) : *value;
-    return has_key;
-}
-
 /* Returns the course, or NULL. */
 static const char *take_words(Grading *grading, const StringList *words)
 {
     StringList paths = {0};
     const char *student = NULL;
     for (size_t i = 0; i < words->count; i++) {
-        bool is_taken = take_value(words->items[i], "student=", &student);
+        bool is_taken = call_take_value(words->items[i], "student=", &student);
         for (FormatId id = 0; id < FORMAT_COUNT; id++)
-            is_taken |= take_value(words->items[i], formats[id].key, &grading->outputs[id]);
+            is_taken |= call_take_value(words->items[i], formats[id].key, &grading->outputs[id]);
         if (!is_taken)
             string_list_add(&paths, "%s", words->items[i]);
     }

@@ -102,10 +102,14 @@ const Command command_table[] = {
     {"audit", "PATH...", command_audit, TAKES_WORDS, OFFER_FILES, WORD_LIMIT, true,
      "check every launch in these files and folders",
      "It prints one line for each launch that is wrong, or that a large size would break, as a "
-     "compiler does. A comment such as cuwhy: ignore[grid-limit] on the launch's line, or the line "
-     "above, silences that rule there.\n"
-     " audit src kernels.py gpu=t4",
-     ""},
+     "compiler does. A comment such as cuwhy: ignore[grid-limit] on that line, or the line above, "
+     "silences that rule there. A file named .cuwhy-ranges holds lines such as heads <= 256.\n"
+     " audit src kernels.py gpu=t4\n"
+     " sarif=FILE      also write the findings for a code host\n"
+     " baseline=FILE   fail only on findings that such a file lacks\n"
+     " empty=on        also warn of grids that are 0 for empty input\n"
+     " unfollowed=on   list the launches that could not be followed",
+     "sarif= baseline= empty= unfollowed= "},
     {"launches", "", command_launches, TAKES_NOTHING, OFFER_NOTHING, 0, true,
      "list the launches that were read",
      "Each has a number for launch, and its verdict with the names as they are now.", ""},

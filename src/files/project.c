@@ -6,11 +6,14 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <limits.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/util.h"
 #include "cuwhy/files/files.h"
 #include "cuwhy/read/clean.h"
@@ -164,9 +167,8 @@ static ProjectFile *find_listed(Project *project, const char *name)
     return best;
 }
 
-bool project_find_header(void *context, const char *from, const char *name, Header *header)
+static ProjectFile *find_included(Project *project, const char *from, const char *name)
 {
-    Project *project = context;
     Problem problem;
     Text beside = {0};
     struct stat status;
@@ -177,10 +179,75 @@ bool project_find_header(void *context, const char *from, const char *name, Head
                             : find_listed(project, name);
     text_free(&beside);
     if (!file || !project_load(file, &problem))
-        return false;
+        return NULL;
     file->is_included = true;
-    *header = (Header){file->path, file->text.data};
-    return true;
+    return file;
+}
+
+bool project_find_header(void *context, const char *from, const char *name, Header *header)
+{
+    Project *project = context;
+    const ProjectFile *file = find_included(project, from, name);
+    if (file) {
+        *header = (Header){.path = file->path, .text = file->text.data};
+        header_index_apply(&project->names, file->index, header);
+    }
+    return file != NULL;
+}
+
+void project_choose(Project *project, const ProjectFile *file)
+{
+    const ProjectFile **found = NULL;
+    HeaderIndex **indexes = NULL;
+    size_t count = 0;
+    StringList own = {0};
+    project->current = file;
+    header_list_includes(file->text.data, &own);
+    for (size_t i = 0; i <= count; i++) {
+        const StringList *includes = i ? &found[i - 1]->includes : &own;
+        for (size_t k = 0; k < includes->count; k++) {
+            ProjectFile *header =
+                find_included(project, (i ? found[i - 1] : file)->path, includes->items[k]);
+            size_t index_count = count;
+            if (!header || header == file || header->includer == file)
+                continue;
+            if (!header->index) {
+                header->index = header_index_new(&project->names, header->text.data);
+                header_list_includes(header->text.data, &header->includes);
+            }
+            header->includer = file;
+            APPEND_POINTER(found, count, header);
+            APPEND_POINTER(indexes, index_count, header->index);
+        }
+    }
+    header_index_select(&project->names, file->text.data, indexes, count);
+    string_list_free(&own);
+    free((void *)found);
+    free((void *)indexes);
+}
+
+const char *project_find_above(const char *path, const char *name)
+{
+    char folder[PATH_MAX];
+    if (!realpath(path, folder))
+        return NULL;
+    for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        const char *found = intern_format("%s/%s", folder, name);
+        if (access(found, F_OK) == 0)
+            return found;
+    }
+    return NULL;
+}
+
+const char *project_relative_path(const char *path)
+{
+    char real[PATH_MAX];
+    char here[PATH_MAX];
+    if (!realpath(path, real) || !realpath(".", here))
+        return intern(path);
+    const char *start = intern_format("%s/", here[1] ? here : "");
+    return intern(real + (util_starts(real, start) ? strlen(start) : 0));
 }
 
 static void free_file(void *object)
@@ -189,6 +256,8 @@ static void free_file(void *object)
     free(file->path);
     free(file->real_path);
     text_free(&file->text);
+    header_index_free(file->index);
+    string_list_free(&file->includes);
     free(file);
 }
 
@@ -197,4 +266,5 @@ void project_free(Project *project)
     tdestroy(project->by_real_path, free_file);
     free((void *)project->listed);
     free((void *)project->by_name);
+    header_names_free(&project->names);
 }

@@ -95,7 +95,7 @@ static void add_includes(DeviceCode *code, const Source *source, Header from, It
 
 void device_code_add_headers(DeviceCode *code, const Source *source)
 {
-    add_includes(code, source, (Header){NULL, code->text.data}, code->items);
+    add_includes(code, source, (Header){.path = NULL, code->text.data}, code->items);
     for (size_t i = 0; i < code->header_count; i++)
         code->has_main |= defines_main(code->headers[i].file.text);
 }

@@ -4,19 +4,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/util.h"
+#include "cuwhy/gpu/profiles.h"
 #include "cuwhy/model/ignore.h"
+#include "cuwhy/read/conditions.h"
 #include "cuwhy/read/notebook.h"
 
 /* The comments of one text that silence rules. */
 typedef struct {
-    const char *text;
+    const char *text; /* NULL until they were looked for */
     struct Ignore {
         int line;
         const char *rules;
     } * items;
     size_t count;
 } Ignores;
+
+/* One file with its headers. */
+typedef struct {
+    Audit *audit;
+    Header own;
+    const CodeLaunches *code;
+    Evaluator evaluator;
+    Ignores *ignores; /* for each of those files */
+} Auditing;
+
+static const Header *file_of(const Auditing *auditing, int file)
+{
+    return file ? &auditing->code->headers[file - 1] : &auditing->own;
+}
 
 static void find_ignores(Ignores *ignores, const char *text)
 {
@@ -30,159 +47,193 @@ static void find_ignores(Ignores *ignores, const char *text)
     }
 }
 
-static bool is_ignored(const Ignores *ignores, const CodeSite *site, RuleId rule)
+/* By a comment on these lines, or on the one above. */
+static bool is_ignored(const Auditing *auditing, int file, int first, int last, RuleId rule)
 {
+    Ignores *ignores = &auditing->ignores[file];
     size_t low = 0;
+    if (!ignores->text)
+        find_ignores(ignores, file_of(auditing, file)->text);
     for (size_t high = ignores->count; low < high;) {
         const size_t middle = (low + high) / 2;
-        *(ignores->items[middle].line < site->first_line - 1 ? &low : &high) =
-            middle + (ignores->items[middle].line < site->first_line - 1);
+        *(ignores->items[middle].line < first - 1 ? &low : &high) =
+            middle + (ignores->items[middle].line < first - 1);
     }
-    for (; low < ignores->count && ignores->items[low].line <= site->place.line; low++)
+    for (; low < ignores->count && ignores->items[low].line <= last; low++)
         if (ignore_list_has(ignores->items[low].rules, rule))
             return true;
     return false;
 }
 
-static char *copy(const char *text)
+static TermId term_of_part(const CodeSite *code, Part part)
 {
-    return text ? util_duplicate(text, SIZE_MAX) : NULL;
+    if (part.axis != ALL_AXES)
+        return code_launch_part(code, part.setting, part.axis);
+    return part.setting == SET_BLOCK && code->threads == code->block[0]
+               ? code->block[0]
+               : code->settings[part.setting];
 }
 
-static void add_finding(Audit *audit, AuditEntry entry, const char *message, const char *remark)
+static AuditPlace place_of(const Auditing *auditing, const Variable *variable)
 {
-    entry.serial = audit->count;
-    entry.kernel = copy(entry.kernel);
-    entry.message = copy(message);
-    entry.remark = copy(remark);
-    entry.condition.name = copy(entry.condition.name);
-    entry.condition.expression = copy(entry.condition.expression);
-    APPEND(audit->entries, audit->count, entry);
+    const Header *file = file_of(auditing, variable->file);
+    const char *start = variable->source.text;
+    while (start > file->text && start[-1] != '\n')
+        start--;
+    return (AuditPlace){file->path, variable->line, 1 + (int)strspn(start, " ")};
 }
 
-static AuditState state_of(const SiteResult *result)
+/* Follows a value back through the variables that only pass it on. A warning goes to the line that
+ * does its arithmetic, or else to the last that passes it on. An ignore works on any of them. */
+static void find_cause(Auditing *auditing, const CodeSite *code, AuditEntry *entry)
+{
+    const Terms *terms = &auditing->code->terms;
+    const Variable *last = NULL;
+    const Variable *first = NULL;
+    TermId id = term_of_part(code, entry->part);
+    for (;; id = terms->items[id].operands[0]) {
+        const Term *term = &terms->items[id];
+        const Variable *variable = term_variable_of(terms, id);
+        if (variable && term->operands[1])
+            variable = term_variable_of(terms, term->operands[1]);
+        if (!term->operands[0] || (variable ? !variable->is_label && !variable->source.length
+                                            : term->kind != TERM_CONVERT && term->kind != TERM_VIA))
+            break;
+        if (!variable || variable->is_label)
+            continue;
+        entry->is_ignored |=
+            is_ignored(auditing, variable->file, variable->line, variable->line, entry->rule);
+        if (variable->why && terms->items[term_core(terms, id)].kind == TERM_VARIABLE)
+            break;
+        last = last ? last : variable;
+        first = variable;
+    }
+    const Term *core = &terms->items[term_core(terms, id)];
+    const Variable *cause = core->kind == TERM_VARIABLE ? last : first;
+    if (cause && (cause->line != code->place.line || cause->file != code->place.file))
+        entry->place = place_of(auditing, cause);
+}
+
+/* If a larger GPU takes the launch, an assertion or a checked opt-in may be there to keep this one
+ * away. */
+static bool is_certain(Auditing *auditing, const CodeSite *code, const Launch *launch)
+{
+    Evaluator *evaluator = &auditing->evaluator;
+    Gpu large;
+    Verdict verdict;
+    profile_find(DEFAULT_PROFILE, &large, &(ProfileMatches){0});
+    verdict_judge_quietly(&verdict, &large, launch);
+    const bool is_of_gpu = verdict_is_sound(&verdict);
+    evaluator->trusts_assertions = is_of_gpu;
+    evaluator_assume(evaluator, NULL, 0);
+    const bool is_reached =
+        evaluator_knows(evaluator, code->reach) && !evaluator_is_false(evaluator, code->reach);
+    evaluator->trusts_assertions = false;
+    evaluator_assume(evaluator, NULL, 0);
+    return is_reached && !(is_of_gpu && code->optin_is_checked);
+}
+
+/* Why it is not followed, or NULL. */
+static const char *obstacle_of(const SiteResult *result)
 {
     const LaunchSite *site = result->site;
-    if (site->status == SITE_SKIPPED)
-        return AUDIT_NOT_RUN;
-    if (results_has_verdict(result))
-        return AUDIT_JUDGED;
-    return site->status == SITE_UNREADABLE || site->is_opaque || !site->missing[0].name[0]
-               ? AUDIT_NOT_FOLLOWED
-               : AUDIT_CONDITIONAL;
+    const MissingValue *missing = site->missing;
+    if (site->status == SITE_SKIPPED || results_has_verdict(result))
+        return NULL;
+    return site->status == SITE_UNREADABLE ? site->reason
+           : !missing->name[0]             ? missing->why
+           : site->is_opaque               ? intern_format("%s %s", missing->name, missing->why)
+                                           : site->unfollowed;
 }
 
-static void add_launch(Audit *audit, const char *path, const CodeSite *code,
-                       const SiteResult *result, const Ignores *ignores, const char *remark)
+static void add_entry(Auditing *auditing, const CodeSite *code, AuditEntry entry)
+{
+    Audit *audit = auditing->audit;
+    Text cell = {0};
+    if (notebook_locate(file_of(auditing, code->place.file)->text, entry.place.line, &cell))
+        entry.remark = intern(cell.data);
+    entry.is_ignored |=
+        entry.kind != ENTRY_LAUNCH &&
+        is_ignored(auditing, code->place.file, code->first_line, code->place.line, entry.rule);
+    entry.serial = audit->count;
+    APPEND(audit->entries, audit->count, entry);
+    text_free(&cell);
+}
+
+static void add_launch(Auditing *auditing, const CodeSite *code, const SiteResult *result)
 {
     const LaunchSite *site = result->site;
     const Verdict *verdict = &result->judgement.verdict;
-    AuditEntry entry = {path, code->place.line, code->place.column, .state = state_of(result),
-                        .rule = RULE_COUNT};
-    add_finding(audit, entry, NULL, NULL);
-    entry.kernel = code->kernel->symbol;
+    const AuditPlace place = {file_of(auditing, code->place.file)->path, code->place.line,
+                              code->place.column};
+    AuditEntry entry = {ENTRY_LAUNCH,
+                        place,
+                        place,
+                        .launch_count = 1,
+                        .kernel = intern(code->kernel->symbol),
+                        .function = intern(code->function),
+                        .message = obstacle_of(result)};
+    entry.state = site->status == SITE_SKIPPED  ? AUDIT_NOT_RUN
+                  : results_has_verdict(result) ? AUDIT_JUDGED
+                  : entry.message               ? AUDIT_NOT_FOLLOWED
+                                                : AUDIT_CONDITIONAL;
+    add_entry(auditing, code, entry);
     for (int i = 0; i < verdict->finding_count && site->status <= SITE_OPEN; i++) {
-        entry.rule = verdict->findings[i].rule;
-        entry.part = verdict->findings[i].part;
-        entry.is_ignored = is_ignored(ignores, code, entry.rule);
-        if (rule_table[entry.rule].severity != SEVERITY_ADVICE)
-            add_finding(audit, entry, verdict->findings[i].message, remark);
+        AuditEntry own = entry;
+        own.rule = verdict->findings[i].rule;
+        own.part = verdict->findings[i].part;
+        if (rule_table[own.rule].severity == SEVERITY_ADVICE)
+            continue;
+        own.kind = is_certain(auditing, code, &result->launch) ? ENTRY_ERROR : ENTRY_ON_BRANCH;
+        own.message = intern(verdict->findings[i].message);
+        own.remark = code->call.line
+                         ? intern_format("as called at %s:%d",
+                                         file_of(auditing, code->call.file)->path, code->call.line)
+                         : NULL;
+        add_entry(auditing, code, own);
+        if (own.kind == ENTRY_ON_BRANCH)
+            break;
     }
-    for (size_t i = 0; i < site->condition_count; i++) {
-        entry.condition = site->conditions[i];
-        entry.rule = entry.condition.rule;
-        entry.part = entry.condition.part;
-        entry.is_ignored = is_ignored(ignores, code, entry.rule);
-        add_finding(audit, entry, NULL, code->call.line ? NULL : remark);
+    for (const Condition *found = site->conditions;
+         found < site->conditions + site->condition_count; found++) {
+        AuditEntry own = entry;
+        own.kind = ENTRY_CONDITION;
+        own.rule = found->rule;
+        own.part = found->part;
+        own.message = NULL;
+        own.condition = *found;
+        own.condition.name = found->name ? (char *)intern(found->name) : NULL;
+        own.condition.expression = (char *)intern(found->expression);
+        find_cause(auditing, code, &own);
+        add_entry(auditing, code, own);
     }
 }
 
 void audit_add(Audit *audit, const char *path, const char *text, const CodeLaunches *code,
                const ReadContext *context, const Names *names)
 {
-    Evaluator evaluator = {&code->terms, context->gpu, .names = names};
-    Ignores ignores = {0};
-    for (size_t i = 0; i < code->count; i++) {
-        const CodeSite *own = &code->sites[i];
-        const Header file =
-            own->place.file ? code->headers[own->place.file - 1] : (Header){path, text};
+    Auditing auditing = {audit,
+                         {.path = path, .text = text},
+                         code,
+                         {&code->terms, context->gpu, names, .ranges = &audit->ranges},
+                         util_zeroed(code->header_count + 1, sizeof(Ignores))};
+    for (const CodeSite *own = code->sites; own < code->sites + code->count; own++) {
         SiteResult result;
         LaunchSite site;
-        Text remark = {0};
-        if (ignores.text != file.text)
-            find_ignores(&ignores, file.text);
-        results_of_code(&result, &site, context, &evaluator, own, DETAIL_BRIEF);
-        if (!notebook_locate(file.text, own->place.line, &remark) && own->call.line)
-            text_format(&remark, "as called at %s:%d",
-                        own->call.file ? code->headers[own->call.file - 1].path : path,
-                        own->call.line);
-        add_launch(audit, file.path, own, &result, &ignores, remark.data);
-        text_free(&remark);
+        results_of_code(&result, &site, context, &auditing.evaluator, own, DETAIL_BRIEF);
+        if (audit->wants_empty && site.status == SITE_OPEN)
+            conditions_add_empty(&auditing.evaluator, own, &site);
+        add_launch(&auditing, own, &result);
         site_free(&site);
     }
-    free(ignores.items);
-    evaluator_free(&evaluator);
-}
-
-static int compare_places(const AuditEntry *a, const AuditEntry *b)
-{
-    const int order = a->path == b->path ? 0 : strcmp(a->path, b->path);
-    return order ? order : a->line != b->line ? a->line - b->line : a->column - b->column;
-}
-
-/* At each place: the best state first, then the findings by rule and part, with errors first. */
-static int compare_entries(const void *first, const void *second)
-{
-    const AuditEntry *a = first;
-    const AuditEntry *b = second;
-    const int keys[] = {
-        compare_places(a, b),         (b->rule == RULE_COUNT) - (a->rule == RULE_COUNT),
-        (int)a->rule - (int)b->rule,  (int)a->part.setting - (int)b->part.setting,
-        a->part.axis - b->part.axis,  !a->message - !b->message,
-        (int)b->state - (int)a->state};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i])
-            return keys[i];
-    return (a->serial > b->serial) - (a->serial < b->serial);
-}
-
-static void free_entry(AuditEntry *entry)
-{
-    free(entry->kernel);
-    free(entry->message);
-    free(entry->remark);
-    free(entry->condition.name);
-    free(entry->condition.expression);
-}
-
-void audit_finish(Audit *audit)
-{
-    AuditEntry last = {.path = ""};
-    size_t kept = 0;
-    if (audit->count > 0)
-        qsort(audit->entries, audit->count, sizeof *audit->entries, compare_entries);
-    for (size_t i = 0; i < audit->count; i++) {
-        AuditEntry *entry = &audit->entries[i];
-        const bool is_new = compare_places(&last, entry) != 0 || last.rule != entry->rule ||
-                            last.part.setting != entry->part.setting ||
-                            last.part.axis != entry->part.axis;
-        last = *entry;
-        if (is_new)
-            ++*(entry->rule == RULE_COUNT ? &audit->launches[entry->state]
-                : entry->is_ignored       ? &audit->ignored
-                : entry->message          ? &audit->errors
-                                          : &audit->warnings);
-        if (is_new && entry->rule != RULE_COUNT && !entry->is_ignored)
-            audit->entries[kept++] = *entry;
-        else
-            free_entry(entry);
-    }
-    audit->count = kept;
+    for (size_t i = 0; i <= code->header_count; i++)
+        free(auditing.ignores[i].items);
+    free(auditing.ignores);
+    evaluator_free(&auditing.evaluator);
 }
 
 void audit_free(Audit *audit)
 {
-    for (size_t i = 0; i < audit->count; i++)
-        free_entry(&audit->entries[i]);
     free(audit->entries);
+    free(audit->ranges.items);
 }

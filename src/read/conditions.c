@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/base/util.h"
 #include "cuwhy/read/code/range.h"
 #include "cuwhy/read/code/term_text.h"
@@ -88,7 +89,7 @@ static Int128 first_reached(const Work *work, Quantity quantity, Int128 first, I
 /* Returns whether some value of the unknown breaks the limit where the launch is reached. */
 static bool search(const Work *work, Quantity *quantity, TermId unknown, Condition *condition)
 {
-    Range domain = range_of(work->evaluator, unknown, work->code->path, false);
+    Range domain = range_of(work->evaluator, unknown, work->code->path, ANY_SIZE);
     const bool can_be_zero =
         domain.least == 0 &&
         work->evaluator->terms->items[term_core(work->evaluator->terms, unknown)].kind ==
@@ -110,20 +111,19 @@ static bool search(const Work *work, Quantity *quantity, TermId unknown, Conditi
     return first != 0 || breaks_at_zero;
 }
 
-static Range range_of_product(const Work *work, const Quantity *quantity, bool sizes_only)
+static Range range_of_product(const Work *work, const Quantity *quantity, Int128 size)
 {
     Range product = {1, 1, true};
     for (int i = 0; i < 3 && quantity->factors[i]; i++) {
-        const Range range =
-            range_of(work->evaluator, quantity->factors[i], work->code->path, sizes_only);
+        const Range range = range_of(work->evaluator, quantity->factors[i], work->code->path, size);
         product.least = number_times(product.least, number_max(range.least, 0));
         product.most = number_times(product.most, number_max(range.most, 0));
         product.has_cap &= range.has_cap || range.least == range.most;
     }
     if (quantity->part.setting == SET_BLOCK && quantity->factors[1]) {
-        const Range whole =
-            range_of(work->evaluator, work->code->threads, work->code->path, sizes_only);
+        const Range whole = range_of(work->evaluator, work->code->threads, work->code->path, size);
         product.most = number_min(product.most, whole.most);
+        product.least = number_min(product.least, product.most);
         product.has_cap |= whole.has_cap;
     }
     /* A cap of known height speaks for itself. */
@@ -144,28 +144,61 @@ static char *write_product(const Work *work, const Quantity *quantity)
     return text.data;
 }
 
-/* A size is large by any measure only if it passes this while all else is 1. */
-static bool is_plausible(const Work *work, const Quantity *quantity, Range range)
+/* The least size at which the limit is passed whatever the other unknowns are, or 0. So a size that
+ * is divided by an unknown proves nothing. Unless `is_exact`, it may be larger. */
+static Int128 breaking_size(const Work *work, const Quantity *quantity, bool is_exact)
 {
-    if (quantity->rule == RULE_ZERO_DIM ||
-        (quantity->part.setting == SET_GRID && quantity->part.axis == 0 &&
-         quantity->limit > UINT16_MAX) ||
-        range.has_cap)
-        return false;
-    const Range by_size = range_of_product(work, quantity, true);
-    return by_size.most > quantity->limit && !by_size.has_cap;
+    Int128 good = 0;
+    Int128 bad = 1;
+    for (; range_of_product(work, quantity, bad).least <= quantity->limit;
+         good = bad, bad = number_min(bad * 32, INT32_MAX))
+        if (bad == INT32_MAX)
+            return 0;
+    while (is_exact && bad - good > 1) {
+        const Int128 middle = (good + bad) / 2;
+        *(range_of_product(work, quantity, middle).least > quantity->limit ? &bad : &good) = middle;
+    }
+    return bad;
+}
+
+/* Why nothing can be said of a value that looks as if it might pass its limit; or NULL. */
+static const char *what_may_cap(const Work *work, const Unknowns *unknowns)
+{
+    const char *sizes = NULL;
+    for (int i = 0; i < unknowns->count; i++) {
+        const Variable *variable = term_variable_of(work->evaluator->terms, unknowns->items[i]);
+        if (variable->origin == ORIGIN_LOST && variable->why)
+            return intern_format("%s %s", variable->name,
+                                 util_starts(variable->why, "has no value")
+                                     ? "is set somewhere else"
+                                     : variable->why);
+        sizes = range_is_size(variable) ? variable->name : sizes;
+    }
+    return sizes ? intern_format("other unknown values may keep %s within the limit", sizes) : NULL;
 }
 
 static void consider(const Work *work, Quantity quantity)
 {
-    const Range range = range_of_product(work, &quantity, false);
+    const Range range = range_of_product(work, &quantity, ANY_SIZE);
     if (quantity.rule == RULE_ZERO_DIM ? range.least > 0 : range.most <= quantity.limit)
         return;
-    Condition condition = {quantity.rule, quantity.part, .limit = quantity.limit,
-                           .is_plausible = is_plausible(work, &quantity, range)};
     Unknowns unknowns = {0};
     for (int i = 0; i < 3; i++)
         term_find_unknowns(work->evaluator, quantity.factors[i], &unknowns);
+    const bool is_open = quantity.rule != RULE_ZERO_DIM && !range.has_cap &&
+                         !(quantity.part.setting == SET_GRID && quantity.part.axis == 0 &&
+                           quantity.limit > UINT16_MAX);
+    const bool is_checked = quantity.part.setting == SET_SMEM && work->code->optin_is_checked;
+    const Int128 size =
+        is_open && !is_checked
+            ? breaking_size(work, &quantity, work->plausible_only && unknowns.count > 1)
+            : 0;
+    Condition condition = {quantity.rule, quantity.part, .limit = quantity.limit,
+                           .is_plausible = size > 0, .size = work->plausible_only ? size : 0};
+    if (is_open && !size && !work->site->unfollowed)
+        work->site->unfollowed = is_checked
+                                     ? "the code checks its opt-in, which may refuse a size first"
+                                     : what_may_cap(work, &unknowns);
     if ((work->plausible_only && !condition.is_plausible) || unknowns.count == 0 ||
         (unknowns.count == 1 ? !search(work, &quantity, unknowns.items[0], &condition)
                              : quantity.rule == RULE_ZERO_DIM))
@@ -265,6 +298,44 @@ void conditions_add(Evaluator *evaluator, const CodeSite *code, const Verdict *v
                                            {id, axis},
                                            {code_launch_part(code, id, axis)},
                                            .limit = 1});
+    evaluator->trusts_assertions = false;
+    evaluator_assume(evaluator, NULL, 0);
+}
+
+/* A test such as x.empty() is a guard, though its value is not known. */
+static bool asks_if_empty(Evaluator *evaluator, TermId path)
+{
+    const Term *term = &evaluator->terms->items[path];
+    Unknowns unknowns = {0};
+    if (term->kind == TERM_BINARY && strcmp(term->sign, "&&") == 0 &&
+        term->depth < SOURCE_NESTING_LIMIT)
+        return asks_if_empty(evaluator, term->operands[0]) ||
+               asks_if_empty(evaluator, term->operands[1]);
+    term_find_unknowns(evaluator, path, &unknowns);
+    for (int i = 0; i < unknowns.count; i++)
+        if (strcasestr(term_variable_of(evaluator->terms, unknowns.items[i])->name, "empty"))
+            return true;
+    return false;
+}
+
+void conditions_add_empty(Evaluator *evaluator, const CodeSite *code, LaunchSite *site)
+{
+    const Work work = {evaluator, code, .site = site};
+    evaluator->trusts_assertions = true;
+    evaluator_assume(evaluator, NULL, 0);
+    for (int axis = 0;
+         axis < 3 && code->framework != FRAMEWORK_TRITON && code->framework != FRAMEWORK_CUPY;
+         axis++) {
+        const Quantity quantity = {RULE_ZERO_DIM, {SET_GRID, axis}, {code->grid[axis]}, .limit = 1};
+        if (!(site->unknown & PART_BIT(SET_GRID, axis)) ||
+            range_of(evaluator, code->grid[axis], 0, 0).most != 0 ||
+            range_of(evaluator, code->path, 0, 0).most == 0 || asks_if_empty(evaluator, code->path))
+            continue;
+        APPEND(site->conditions, site->condition_count,
+               ((Condition){RULE_ZERO_DIM, quantity.part, write_product(&work, &quantity),
+                            .limit = 1, .is_plausible = true}));
+        break;
+    }
     evaluator->trusts_assertions = false;
     evaluator_assume(evaluator, NULL, 0);
 }

@@ -52,11 +52,14 @@ void site_describe_condition(Text *text, const Condition *condition)
     else
         text_format(text, "%s is %s, which ", part_name(condition->part).s, condition->expression);
     if (condition->rule == RULE_ZERO_DIM)
-        text_add(text, "is less than 1");
+        text_add(text, condition->name ? "is less than 1" : "is 0 for empty input");
     else if (condition->reach)
         text_format(text, "can reach %s and passes %s", number_text(condition->reach).s, limit.s);
     else
-        text_format(text, condition->name ? "passes %s" : "must not pass %s", limit.s);
+        text_format(text, condition->name || condition->size ? "passes %s" : "must not pass %s",
+                    limit.s);
+    if (!condition->name && condition->size)
+        text_format(text, " when each size in it is %s", number_text(condition->size).s);
     if (condition->name && condition->ends && condition->last_bad == condition->first_bad)
         text_format(text, " at %s = %s", condition->name, number_text(condition->first_bad).s);
     else if (condition->name)

@@ -24,7 +24,7 @@ static bool load(const char *folder, size_t length, const char *name, Header *he
                          files_read(path.data, SOURCE_BYTE_LIMIT, &raw, &unused);
     if (is_read) {
         clean_source(&cleaned, text_string(&raw), raw.length);
-        *header = (Header){intern(path.data), intern(text_string(&cleaned))};
+        *header = (Header){.path = intern(path.data), intern(text_string(&cleaned))};
     }
     text_free(&path);
     text_free(&raw);

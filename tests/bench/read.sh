@@ -33,6 +33,17 @@ grep -q '^5000 launches' output
 report 'audit of 100000 lines' "$small" s '<' 1
 report '  ten times the lines: time' "$(seconds audit 1000000.cu) / $small" times '<' 13
 
+report '  its peak memory' "$(env time -f %M "$CUWHY" --gpu=h100 audit 1000000.cu 2>&1 >/dev/null) / 1024" MB
+
+mkdir project
+awk 'BEGIN { print "#pragma once"; for (i = 0; i < 250; i++) printf "#define SIDE%d %d\nconstexpr int rows%d = SIDE%d * 2;\n\
+inline int blocks%d(int n)\n{\n    const int rest = n %% rows%d;\n    return n / rows%d + (rest > 0);\n}\n\n", i, 1 + i % 32, i, i, i, i, i }' >project/common.h
+for i in {0..999}; do
+    printf '#include "common.h"\n__global__ void k(float *p) {}\nvoid f(float *p, int n) { k<<<dim3(1, blocks%d(n)), SIDE%d>>>(p); }\n' $((i % 250)) $((i % 250)) >"project/$i.cu"
+done
+report 'audit of 1000 files that share 2000 lines' "$(seconds audit project)" s '<' 1
+grep -q '^0 errors, 1000 warnings' output
+
 both=$(seconds -e 'read 20000.cu' -e 'when B')
 grep -q 'first breaks at B = 66' output
 report 'when, on 20000 lines with 1000 launches' "$both - $(seconds read 20000.cu)" s '<' 0.2

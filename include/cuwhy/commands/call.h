@@ -29,6 +29,8 @@ Span call_join(const Call *call, Text *text);
 
 /* Appends a word as a program would get it, and returns the number of the next. */
 int call_take_word(const Call *call, int word, Text *text);
+/* Returns whether the word starts with a key such as "csv=", and then takes the rest, interned. */
+bool call_take_value(const char *word, const char *key, const char **value);
 
 /* Whether a word of `sweep` lists the values of a define, as in TILE=8,16. */
 bool call_is_define(const Call *call, const char *word);

@@ -12,5 +12,7 @@ enum { CONDITION_SCAN_LIMIT = 1024 };
 /* `verdict` is on the launch with its stand-ins. With `plausible_only`, it looks for no others. */
 void conditions_add(Evaluator *evaluator, const CodeSite *code, const Verdict *verdict,
                     bool plausible_only, LaunchSite *site);
+/* Adds the first axis of the grid that is 0 for empty input, where nothing guards against that. */
+void conditions_add_empty(Evaluator *evaluator, const CodeSite *code, LaunchSite *site);
 
 #endif

@@ -31,7 +31,8 @@ typedef struct {
     bool ends;        /* the values above `last_bad` keep the limit again */
     Int128 last_bad;
     Int128 reach;      /* the most that the expression can be, or 0 if it has no bound */
-    bool is_plausible; /* a size of the data can break it, and no cap is in sight */
+    bool is_plausible; /* a size of the data breaks it, and nothing may cap it */
+    Int128 size;       /* in an audit, the least that does so if all sizes have it */
 } Condition;
 
 typedef enum {
@@ -55,8 +56,9 @@ typedef struct {
     SiteStatus status;
     const char *reason; /* why it is skipped or unreadable */
     PartSet unknown;
-    bool is_opaque;                        /* its whole grid or block comes from somewhere else */
-    bool repeats_unknown;                  /* each axis of its block is the same unknown */
+    bool is_opaque;         /* its whole grid or block comes from somewhere else */
+    const char *unfollowed; /* interned: what may keep a value within its limit; or NULL */
+    bool repeats_unknown;   /* each axis of its block is the same unknown */
     Int128 implied_size[3], extra_threads; /* if its grid rounds a division up; otherwise 0 */
     DerivationStep *steps;
     size_t step_count;

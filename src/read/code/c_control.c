@@ -136,7 +136,11 @@ static TermId read_counter(Parser *parser, TokenRange test, TokenRange step, boo
     if (range && !parser->source->watched)
         parser->bindings[index].now.value = term_variable(
             terms, counter, term_convert(terms, range, term_known(terms, start).type));
-    return eval_condition(parser, test.at, test.end);
+    const TermId goes_on = eval_condition(parser, test.at, test.end);
+    /* A loop that takes several steps is sure to be entered. */
+    return range && !term_is_known(terms, range) && parser->source->is_whole_file
+               ? term_make(terms, (Term){.kind = TERM_ASSERTED, .operands = {goes_on}})
+               : goes_on;
 }
 
 static TermId read_for_head(Parser *parser, size_t open, TokenRange body)

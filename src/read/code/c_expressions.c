@@ -7,6 +7,26 @@
 #include "cuwhy/read/code/functions.h"
 #include "cuwhy/read/code/scope.h"
 
+/* Statements that are given to a macro which is not in sight, and which may or may not run them. */
+static bool read_given_block(Parser *parser, size_t open)
+{
+    const size_t after = parser_skip(parser, open);
+    const TermId path = parser->path;
+    size_t semicolon =
+        parser_is(parser, open, "{") && parser_is_one_of(parser, open - 1, " , ( ") ? open : after;
+
+    while (semicolon < after && !c_lambda_body(parser, semicolon) &&
+           !parser_is(parser, semicolon, ";"))
+        semicolon++;
+    if (semicolon >= after || !parser_is(parser, semicolon, ";"))
+        return false;
+    parser->path = term_and(parser->terms, path, term_unknown(parser->terms));
+    parser->read_statements(parser, open, after);
+    c_changes_apply(parser, open, after, "is set in a branch");
+    parser->path = path;
+    return true;
+}
+
 void c_search(Parser *parser, size_t at, size_t end)
 {
     bool is_conditional = false;
@@ -17,6 +37,10 @@ void c_search(Parser *parser, size_t at, size_t end)
         if (body) {
             c_lambda_read(parser, at, 0);
             at = parser_skip(parser, body) - 1;
+            continue;
+        }
+        if (token->partner && read_given_block(parser, at)) {
+            at = parser_skip(parser, at) - 1;
             continue;
         }
         is_conditional |= parser_is_one_of(parser, at, " ? && || ");

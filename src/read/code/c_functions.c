@@ -73,9 +73,9 @@ static Parameter declare_parameter(Parser *parser, size_t at, size_t end, bool o
                                         .name = parameter.type.name,
                                         .stars = parameter.type.stars + 1};
     parameter.type.is_const |= of_template;
-    const ValueOrigin origin = parameter.type.is_dim3 ? ORIGIN_OPAQUE
-                               : of_template          ? ORIGIN_BUILD
-                                                      : ORIGIN_DATA;
+    const ValueOrigin origin = parameter.type.is_dim3                  ? ORIGIN_OPAQUE
+                               : of_template || parameter.type.is_auto ? ORIGIN_BUILD
+                                                                       : ORIGIN_DATA;
     const int binding = scope_declare(parser, name, parameter.type, "is a parameter", origin);
     const Variable variable = {parser->bindings[binding].name,
                                "is a parameter",

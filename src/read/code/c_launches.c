@@ -237,7 +237,8 @@ static void read_attribute(Parser *parser, size_t open)
                                       " cudaFuncAttributeNonPortableClusterSizeAllowed "
                                       "CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED ")))
         site_add_attribute(parser, read_kernel(parser, parser_argument(parser, open, 0)),
-                           is_optin ? SET_OPTIN : SET_NONPORTABLE, value);
+                           is_optin ? SET_OPTIN : SET_NONPORTABLE, value,
+                           parser_is_one_of(parser, open - 2, " ( = == != , "));
 }
 
 /* A call that answers through its argument number `index`. */

@@ -47,10 +47,45 @@ static uint32_t shape_of_site(const Parser *parser, const PendingSite *pending)
     return shape * 31 + term_is_false(parser->terms, pending->site.optin_path);
 }
 
-static void add(Instances *instances, const PendingSite *pending)
+/* What stands in an undecided #if may not be there. */
+static TermId where_compiled(Parser *parser, TermId path, size_t token)
 {
-    const Parser *parser = instances->parser;
-    const Terms *terms = parser->terms;
+    return parser_region_holds(parser, parser->tokens.items[token].region, 0)
+               ? path
+               : term_and(parser->terms, path, term_unknown(parser->terms));
+}
+
+/* One that the text never names is taken to be called from outside. */
+static TermId reach_of(Parser *parser, int index, int depth)
+{
+    Function *function = &parser->functions[index];
+    if (!index || function->reach)
+        return index ? function->reach : parser_integer(parser, 1);
+    const bool is_named =
+        parser->symbols[parser->tokens.items[function->token].symbol].mentions > 0;
+    function->reach = term_unknown(parser->terms);
+    if (depth == CALL_DEPTH_LIMIT)
+        return function->reach;
+    TermId reach = is_named              ? function->reach
+                   : function->last_call ? parser_integer(parser, 0)
+                                         : reach_of(parser, function->parent, depth + 1);
+    for (int i = function->first_call; i && !term_is_true(parser->terms, reach);
+         i = parser->calls[i].later) {
+        const CallRecord *call = &parser->calls[i];
+        reach =
+            term_or(parser->terms, reach,
+                    term_and(parser->terms, where_compiled(parser, call->path, call->callee.token),
+                             reach_of(parser, call->caller, depth + 1)));
+    }
+    return function->reach = reach;
+}
+
+/* Its reach is so far that within `function`. */
+static void add(Instances *instances, PendingSite *pending, int function)
+{
+    Parser *parser = instances->parser;
+    Terms *terms = parser->terms;
+    pending->site.reach = term_and(terms, pending->site.reach, reach_of(parser, function, 0));
     const bool is_dead = term_is_false(terms, pending->site.path);
     if (instances->count > 0 && is_dead)
         return;
@@ -63,6 +98,7 @@ static void add(Instances *instances, const PendingSite *pending)
             continue;
         if (terms->items[earlier->site.path].shape != terms->items[pending->site.path].shape)
             earlier->site.path = earlier->own_path;
+        earlier->site.reach = term_or(terms, earlier->site.reach, pending->site.reach);
         return;
     }
     APPEND(instances->items, instances->count, *pending);
@@ -100,6 +136,9 @@ static PendingSite as_called(Instances *instances, const PendingSite *pending,
     made.own_path = substitution_apply(&substitution, made.own_path);
     made.site.path =
         term_and(parser->terms, call->path, substitution_apply(&substitution, made.site.path));
+    made.site.reach =
+        term_and(parser->terms, where_compiled(parser, call->path, call->callee.token),
+                 substitution_apply(&substitution, made.site.reach));
     made.site.call = has_changed ? call->place : made.site.call;
     made.function = call->caller;
     made.kernel.template_arguments.first = (int)parser->argument_count;
@@ -136,7 +175,7 @@ static void expand(Instances *instances, PendingSite pending, int depth)
     Parser *parser = instances->parser;
     Function *function = &parser->functions[pending.function];
     if (!pending.function || function->is_busy || depth == CALL_DEPTH_LIMIT) {
-        add(instances, &pending);
+        add(instances, &pending, pending.function);
         return;
     }
     const bool has_other_callers =
@@ -150,7 +189,7 @@ static void expand(Instances *instances, PendingSite pending, int depth)
         if (!has_other_callers)
             pending.site.path =
                 term_and(parser->terms, path_of_calls(parser, function), pending.site.path);
-        add(instances, &pending);
+        add(instances, &pending, pending.function);
         return;
     }
     function->is_busy = true;
@@ -160,6 +199,8 @@ static void expand(Instances *instances, PendingSite pending, int depth)
          call = parser->calls[call].later)
         expand(instances, as_called(instances, &pending, &parser->calls[call]), depth + 1);
     function->is_busy = false;
+    pending.site.reach =
+        term_and(parser->terms, pending.site.reach, reach_of(parser, pending.function, 0));
     pending.function = function->parent;
     if (has_other_callers || call)
         expand(instances, pending, depth);
@@ -194,10 +235,18 @@ void instances_make(Parser *parser)
     Instances instances = {parser, .budget = 100000 + (int64_t)parser->tokens.count};
     resolve_calls(parser);
     for (size_t i = 0; i < parser->pending_count && !parser->failed; i++) {
-        kernels_complete(parser, &parser->pending[i]);
+        PendingSite *pending = &parser->pending[i];
+        const Function *outermost = &parser->functions[pending->function];
+        while (outermost->parent)
+            outermost = &parser->functions[outermost->parent];
+        pending->site.function = parser->symbols[outermost->symbol].name;
+        pending->site.reach = pending->site.unused
+                                  ? pending->site.path
+                                  : where_compiled(parser, pending->site.path, pending->token);
+        kernels_complete(parser, pending);
         instances.count = 0;
         instances.visits = 0;
-        expand(&instances, parser->pending[i], 0);
+        expand(&instances, *pending, 0);
         for (size_t j = 0; j < instances.count; j++)
             finish(parser, &instances.items[j]);
     }

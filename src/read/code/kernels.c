@@ -173,6 +173,7 @@ void kernels_complete(Parser *parser, PendingSite *pending)
          (parser->has_optin && pending->kernel.is_indirect));
     site->optin_is_doubtful = is_unclear || (optin && optin->function != pending->function &&
                                              !term_is_known(parser->terms, optin->value));
+    site->optin_is_checked = optin && optin->is_checked;
     if (is_unclear) {
         const Variable unknown = {
             "optin", "may be set for this kernel by cudaFuncSetAttribute, which cuwhy cannot tell",

@@ -64,11 +64,22 @@ static void record_inert(Parser *parser, int file, size_t start, size_t length)
         APPEND(parser->found->inert, parser->found->inert_count, ((Span){start, start + length}));
 }
 
-void lexer_read(Parser *parser, const char *text, int file, Tokens *tokens)
+/* After a closing brace on a line of its own, no directive and no call of a macro is open. */
+static bool may_pause(const Parser *parser, const Tokens *tokens, const char *at)
 {
-    const char *line_start = text;
-    Token token = {.line = 1, .file = (uint16_t)file, .starts_line = true};
-    for (const char *at = text; *at && !parser->failed;) {
+    enum { ENOUGH_TOKENS = 1 << 16 };
+    return tokens->count > ENOUGH_TOKENS && parser->language == LANGUAGE_C &&
+           util_starts(at - 3, "\n}\n") && tokens->items[tokens->count - 1].starts_line;
+}
+
+void lexer_read(Parser *parser, const char *text, Piece *piece, int file, Tokens *tokens)
+{
+    const char *at = text + piece->span.start;
+    const char *line_start = memrchr(text, '\n', piece->span.start);
+    Token token = {.line = piece->line, .file = (uint16_t)file, .starts_line = true};
+    line_start = line_start ? line_start + 1 : text;
+    while (at < text + piece->span.end && !parser->failed &&
+           (file || !may_pause(parser, tokens, at))) {
         size_t length = scanner_comment(parser->language, at);
         const bool joined = at[0] == '\\' && at[1] == '\n';
         if (length) {
@@ -105,6 +116,7 @@ void lexer_read(Parser *parser, const char *text, int file, Tokens *tokens)
             line_start = *at == '\n' ? at + 1 : line_start;
         }
     }
+    *piece = (Piece){{(size_t)(at - text), piece->span.end}, token.line};
 }
 
 /* Whether a bracket that is still open at this token never will be closed. */

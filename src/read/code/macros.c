@@ -188,6 +188,14 @@ TermId macros_evaluate(Expander *expander, const Token *input, const Token *end)
     return value;
 }
 
+static bool are_equal(const Macro *one, const Macro *other)
+{
+    bool is_equal = one->end - one->name == other->end - other->name;
+    for (const Token *a = one->name, *b = other->name; is_equal && a < one->end; a++, b++)
+        is_equal = a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
+    return is_equal;
+}
+
 void macros_define(Expander *expander, const Token *name, const Token *end)
 {
     Parser *parser = expander->parser;
@@ -207,6 +215,10 @@ void macros_define(Expander *expander, const Token *name, const Token *end)
         macro.step =
             term_variable(parser->terms, step, term_is_known(parser->terms, value) ? value : 0);
     }
+    const Macro *earlier = &expander->macros[parser->symbols[name->symbol].macro];
+    macro.has_rival = earlier->name && (earlier->has_rival || !are_equal(earlier, &macro));
+    if (earlier->name && !macro.has_rival)
+        macro.region = parser_common_region(parser, earlier->region, macro.region);
     parser->symbols[name->symbol].macro = (int)expander->macro_count;
     APPEND(expander->macros, expander->macro_count, macro);
 }

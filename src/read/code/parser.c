@@ -30,7 +30,7 @@ void parser_start(Parser *parser, const Source *source, CodeLaunches *found, Pro
     /* In each of these, index 0 means "none". */
     APPEND(parser->symbols, parser->symbol_count, (Symbol){.name = ""});
     APPEND(parser->bindings, parser->binding_count, (Binding){0});
-    APPEND(parser->region_parents, parser->region_count, 0);
+    APPEND(parser->regions, parser->region_count, (Region){0});
     APPEND(parser->usings, parser->using_count, (Using){0});
     APPEND(parser->functions, parser->function_count, (Function){0});
     APPEND(parser->calls, parser->call_count, (CallRecord){0});
@@ -42,10 +42,10 @@ void parser_free(Parser *parser)
     for (size_t i = 0; i < parser->function_count; i++)
         free(parser->functions[i].parameters);
     void *const arrays[] = {
-        parser->tokens.items, parser->symbols,        parser->slots,      parser->matches,
-        parser->lists,        parser->region_parents, parser->bindings,   parser->log,
-        parser->usings,       parser->functions,      parser->references, parser->arguments,
-        parser->calls,        parser->attributes,     parser->pending,    parser->grid_arguments};
+        parser->tokens.items, parser->symbols,    parser->slots,      parser->matches,
+        parser->lists,        parser->regions,    parser->bindings,   parser->log,
+        parser->usings,       parser->functions,  parser->references, parser->arguments,
+        parser->calls,        parser->attributes, parser->pending,    parser->grid_arguments};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     evaluator_free(&parser->evaluator);
@@ -264,7 +264,16 @@ TermId parser_integer(Parser *parser, Int128 value)
 
 bool parser_region_holds(const Parser *parser, int defined, int used)
 {
+    while (parser->regions[defined].is_header)
+        defined = parser->regions[defined].parent;
     while (used != 0 && used != defined)
-        used = parser->region_parents[used];
+        used = parser->regions[used].parent;
     return used == defined;
+}
+
+int parser_common_region(const Parser *parser, int one, int other)
+{
+    while (parser->regions[one].is_header || !parser_region_holds(parser, one, other))
+        one = parser->regions[one].parent;
+    return one;
 }

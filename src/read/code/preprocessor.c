@@ -1,6 +1,7 @@
 /*
  * Carries out #define, #if and #include. Where a condition rests on something outside the text,
- * both sides are read, and what either defines is certain only within it.
+ * both sides are read, and what either defines is certain only within it, unless another has the
+ * same.
  */
 #include <stdlib.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     size_t input_count;
     Conditional conditionals[SOURCE_NESTING_LIMIT];
     int depth, include_depth;
+    int *header_regions; /* one for each header; 0 if it is certain */
 } Preprocessor;
 
 static void read_tokens(Preprocessor *preprocessor, Tokens input);
@@ -74,6 +76,13 @@ static int decide(Preprocessor *preprocessor, const Token *word, const Token *en
     return !evaluator_is_false(&parser->evaluator, term);
 }
 
+static void start_region(Expander *expander)
+{
+    Parser *parser = expander->parser;
+    APPEND(parser->regions, parser->region_count, ((Region){.parent = expander->region}));
+    expander->region = (int)parser->region_count - 1;
+}
+
 static void enter_side(Preprocessor *preprocessor, const Token *word, const Token *end,
                        const Token *limit)
 {
@@ -84,11 +93,8 @@ static void enter_side(Preprocessor *preprocessor, const Token *word, const Toke
     conditional->is_skipping = taken == 0;
     conditional->is_decided |= taken == 1;
     conditional->is_doubtful |= taken == -1;
-    if (conditional->is_doubtful) {
-        expander->region = (int)expander->parser->region_count;
-        APPEND(expander->parser->region_parents, expander->parser->region_count,
-               conditional->outer_region);
-    }
+    if (conditional->is_doubtful)
+        start_region(expander);
 }
 
 static bool is_skipping(const Preprocessor *preprocessor)
@@ -97,7 +103,32 @@ static bool is_skipping(const Preprocessor *preprocessor)
            preprocessor->conditionals[preprocessor->depth - 1].is_skipping;
 }
 
-/* Each header is read once, as its guard would have it. */
+static void read_header(Preprocessor *preprocessor, Header header)
+{
+    Expander *expander = &preprocessor->expander;
+    Parser *parser = expander->parser;
+    const int outer = expander->region;
+    size_t count = parser->found->header_count;
+    Tokens tokens = {0};
+    if (outer) {
+        start_region(expander);
+        parser->regions[expander->region].is_header = true;
+    }
+    APPEND(preprocessor->header_regions, count, expander->region);
+    APPEND(parser->found->headers, parser->found->header_count, header);
+    for (size_t i = 0; i < (header.pieces ? header.piece_count : 1); i++) {
+        Piece piece = header.pieces ? header.pieces[i] : (Piece){{0, strlen(header.text)}, 1};
+        parser->token_limit += piece.span.end - piece.span.start;
+        lexer_read(parser, header.text, &piece, (int)count, &tokens);
+    }
+    preprocessor->include_depth++;
+    read_tokens(preprocessor, tokens);
+    preprocessor->include_depth--;
+    expander->region = outer;
+}
+
+/* Each header is read once, as its guard would have it. If it is included again from another side
+ * of an #if, it holds around both. */
 static void include(Preprocessor *preprocessor, const Token *quoted)
 {
     Parser *parser = preprocessor->expander.parser;
@@ -113,16 +144,15 @@ static void include(Preprocessor *preprocessor, const Token *quoted)
                              &header) ||
         header.text == source->text)
         return;
-    for (size_t i = 0; i < found->header_count; i++)
-        if (found->headers[i].text == header.text)
-            return;
-    Tokens tokens = {0};
-    APPEND(found->headers, found->header_count, header);
-    parser->token_limit += strlen(header.text);
-    lexer_read(parser, header.text, (int)found->header_count, &tokens);
-    preprocessor->include_depth++;
-    read_tokens(preprocessor, tokens);
-    preprocessor->include_depth--;
+    size_t index = 0;
+    while (index < found->header_count && found->headers[index].text != header.text)
+        index++;
+    const int region = index < found->header_count ? preprocessor->header_regions[index] : 0;
+    if (index == found->header_count)
+        read_header(preprocessor, header);
+    else if (region && !parser_region_holds(parser, region, preprocessor->expander.region))
+        parser->regions[region].parent = parser_common_region(
+            parser, parser->regions[region].parent, preprocessor->expander.region);
 }
 
 static void obey(Preprocessor *preprocessor, const Token *word, const Token *end,
@@ -159,7 +189,7 @@ static void read_tokens(Preprocessor *preprocessor, Tokens input)
     if (input.count == 0)
         return;
     const Token *limit = input.items + input.count;
-    APPEND(preprocessor->inputs, preprocessor->input_count, input);
+    const size_t macro_count = preprocessor->expander.macro_count;
     for (const Token *at = input.items, *end; at < limit && !preprocessor->expander.parser->failed;
          at = end) {
         const bool is_directive = at->starts_line && token_is(at, "#");
@@ -171,6 +201,10 @@ static void read_tokens(Preprocessor *preprocessor, Tokens input)
         else if (!is_directive && !is_skipping(preprocessor))
             macros_expand(&preprocessor->expander, at, end, &preprocessor->output);
     }
+    if (preprocessor->expander.macro_count > macro_count)
+        APPEND(preprocessor->inputs, preprocessor->input_count, input);
+    else
+        free(input.items);
 }
 
 static void report_unused(Parser *parser, const Macro *macro)
@@ -194,15 +228,19 @@ static void report_unused(Parser *parser, const Macro *macro)
 void preprocessor_run(Parser *parser)
 {
     Preprocessor preprocessor = {.expander = {.parser = parser}};
-    const Tokens input = parser->tokens;
-    parser->tokens = (Tokens){0};
+    Piece rest = {{0, strlen(parser->source->text)}, 1};
     APPEND(preprocessor.expander.macros, preprocessor.expander.macro_count, (Macro){0});
-    read_tokens(&preprocessor, input);
+    while (rest.span.start < rest.span.end && !parser->failed) {
+        Tokens input = {0};
+        lexer_read(parser, parser->source->text, &rest, 0, &input);
+        read_tokens(&preprocessor, input);
+    }
     for (size_t i = 1; i < preprocessor.expander.macro_count; i++)
         report_unused(parser, &preprocessor.expander.macros[i]);
     for (size_t i = 0; i < preprocessor.input_count; i++)
         free(preprocessor.inputs[i].items);
     free(preprocessor.inputs);
+    free(preprocessor.header_regions);
     free(preprocessor.expander.macros);
     parser->tokens = preprocessor.output;
 }

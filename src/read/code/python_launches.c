@@ -214,7 +214,7 @@ static void read_attribute(Parser *parser, size_t name)
     const TokenRange value = parser_argument(parser, name + 1, 1);
     if (value.end && parser_is(parser, parser_argument(parser, name + 1, 0).end - 1,
                                "MAX_DYNAMIC_SHARED_SIZE_BYTES"))
-        site_add_attribute(parser, eval_reference(parser, name - 2), SET_OPTIN, value);
+        site_add_attribute(parser, eval_reference(parser, name - 2), SET_OPTIN, value, false);
 }
 
 void python_launch_at(Parser *parser, size_t at)

@@ -131,7 +131,7 @@ static void read_assignment(Parser *parser, size_t at, size_t end)
     }
     if (parser_is(parser, last - 1, "max_dynamic_shared_size_bytes") && last >= at + 3)
         site_add_attribute(parser, eval_reference(parser, last - 3), SET_OPTIN,
-                           (TokenRange){last + 1, end});
+                           (TokenRange){last + 1, end}, false);
     const TokenRange source = {how->length > 1 ? at : last + 1, end};
     for (size_t sign; at < last && !parser->failed; at = sign + 1) {
         sign = python_find_assignment(parser, at, end);

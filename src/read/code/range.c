@@ -4,6 +4,8 @@
  */
 #include "cuwhy/read/code/range.h"
 
+#include "cuwhy/read/code/name_ranges.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ typedef struct {
 typedef struct {
     Evaluator *evaluator;
     const Terms *terms;
-    bool sizes_only;
+    Int128 size;
     int steps, depth;
     int count;
     bool is_busy[FACT_LIMIT]; /* a fact does not help to bound its own other side */
@@ -27,6 +29,7 @@ typedef struct {
 static const Range everything = {-RANGE_END, RANGE_END, false};
 
 static Range bound(Bounds *bounds, TermId id);
+static Range as_condition(Bounds *bounds, TermId id);
 
 static Int128 clamp(Int128 value)
 {
@@ -171,10 +174,43 @@ static Int128 next_power_of_2(Int128 value)
     return power;
 }
 
+static bool is_point(Range range)
+{
+    return range.least == range.most && range.most < INT64_MAX && range.least > INT64_MIN;
+}
+
+static Range truth_of(Range range)
+{
+    return (Range){range.least > 0 || range.most < 0, range.least != 0 || range.most != 0, false};
+}
+
+/* Sizes are only taken to be equal, so nothing follows from that but that they are empty. */
+static Range test(const Term *term, Range a, Range b)
+{
+    if (is(term, "&&") || is(term, "||")) {
+        Int128 (*const join)(Int128, Int128) = is(term, "&&") ? number_min : number_max;
+        return (Range){join(truth_of(a).least, truth_of(b).least),
+                       join(truth_of(a).most, truth_of(b).most), false};
+    }
+    if (!is_point(a) || !is_point(b) || (strchr("=!", term->sign[0]) && (a.least || b.least)))
+        return (Range){0, 1, false};
+    const Int128 holds = value_binary(term->sign, value_integer(a.least, TYPE_OF_LONG),
+                                      value_integer(b.least, TYPE_OF_LONG))
+                             .value;
+    return (Range){holds, holds, false};
+}
+
 static Range binary(const Term *term, Range a, Range b)
 {
     if (value_is_comparison(term->sign) || is(term, "&&") || is(term, "||"))
-        return (Range){0, 1, false};
+        return test(term, a, b);
+    const Number exact =
+        is_point(a) && is_point(b) && !term->is_real && strchr("/%&|^", term->sign[0])
+            ? value_binary(term->sign, value_integer(a.least, TYPE_OF_LONG),
+                           value_integer(b.least, TYPE_OF_LONG))
+            : (Number){0};
+    if (exact.type.kind == NUMBER_INTEGER)
+        return (Range){exact.value, exact.value, false};
     if (is(term, "**"))
         return a.least == 2 && a.most == 2   ? power_of_2(b)
                : b.least == 2 && b.most == 2 ? multiply(a, a)
@@ -214,7 +250,8 @@ static Range call(Builtin builtin, Range a, Range b)
     case BUILTIN_MAX:
         return (Range){number_max(a.least, b.least), number_max(a.most, b.most), false};
     case BUILTIN_DIVIDE_UP:
-        return (Range){a.least > 0, divide(a, b, true).most, false};
+        return (Range){a.least > 0 ? (a.least - 1) / number_max(b.most, 1) + 1 : 0,
+                       divide(a, b, true).most, false};
     case BUILTIN_SQRT:
         return (Range){
             0, a.most == RANGE_END ? RANGE_END : (Int128)ceil(sqrt((double)number_max(a.most, 0))),
@@ -232,14 +269,16 @@ static Range call(Builtin builtin, Range a, Range b)
 
 static Range arithmetic(Bounds *bounds, const Term *term)
 {
-    const Range a = bound(bounds, term->operands[0]);
-    const Range b = term->operands[1] ? bound(bounds, term->operands[1]) : (Range){0, 0, false};
+    Range (*const operand)(Bounds *, TermId) =
+        is(term, "!") || is(term, "&&") || is(term, "||") ? as_condition : bound;
+    const Range a = operand(bounds, term->operands[0]);
+    const Range b = term->operands[1] ? operand(bounds, term->operands[1]) : (Range){0, 0, false};
     Range result = term->kind == TERM_CALL      ? call((Builtin)term->detail, a, b)
                    : term->kind == TERM_BINARY  ? binary(term, a, b)
                    : term->kind == TERM_BETWEEN ? either(a, b)
-                   : is(term, "!")              ? (Range){0, 1, false}
-                   : is(term, "+")              ? a
-                                                : (Range){-a.most - is(term, "~"), -a.least, false};
+                   : is(term, "!") ? (Range){1 - truth_of(a).most, 1 - truth_of(a).least, false}
+                   : is(term, "+") ? a
+                                   : (Range){-a.most - is(term, "~"), -a.least, false};
     /* It is capped if each operand that is not fixed, and that makes it grow, is. */
     const bool shrinks = is(term, "-") || term->sign[0] == '/' ||
                          (term->kind == TERM_CALL && term->detail == BUILTIN_DIVIDE_UP);
@@ -257,14 +296,52 @@ static Range arm(Bounds *bounds, const Term *term, bool holds)
     return range;
 }
 
+bool range_is_size(const Variable *variable)
+{
+    static const char *const chosen[] = {"block",  "thread", "grid", "warp", "smem",
+                                         "shared", "shmem",  "tile", "split"};
+    bool is_size = variable->origin == ORIGIN_DATA && variable->type.bits != 1;
+    for (size_t i = 0; i < COUNT_OF(chosen) && is_size; i++)
+        is_size = !strcasestr(variable->name, chosen[i]);
+    return is_size;
+}
+
 static Range of_unknown(const Bounds *bounds, const Variable *variable)
 {
     const Type type = variable->type;
-    if (bounds->sizes_only && variable->origin != ORIGIN_DATA)
-        return (Range){1, 1, true};
-    if (type.kind == NUMBER_INTEGER && type.bits > 0)
-        return (Range){type.bits > 1, ((Int128)1 << (type.bits - !type.is_unsigned)) - 1, false};
-    return (Range){1, RANGE_END, false};
+    const Range whole =
+        type.kind == NUMBER_INTEGER && type.bits > 0
+            ? (Range){type.bits > 1, ((Int128)1 << (type.bits - !type.is_unsigned)) - 1, false}
+            : (Range){1, RANGE_END, false};
+    const Int128 size = number_min(bounds->size, whole.most);
+    return size != ANY_SIZE && range_is_size(variable) ? (Range){size, size, false} : whole;
+}
+
+static Range as_declared(const Bounds *bounds, const Variable *variable, Range range)
+{
+    const NameRanges *ranges = bounds->evaluator->ranges;
+    for (size_t i = 0; ranges && variable && !variable->is_label && i < ranges->count; i++) {
+        const NameRange *own = &ranges->items[i];
+        if (name_range_fits(own, variable->name))
+            range = (Range){
+                number_min(number_max(range.least, own->least), own->most),
+                number_max(own->most < INT64_MAX ? number_min(range.most, own->most) : range.most,
+                           own->least),
+                range.has_cap};
+    }
+    return range;
+}
+
+/* An unknown is taken to be at least 1 as a number, but as a condition it may be false. */
+static Range as_condition(Bounds *bounds, TermId id)
+{
+    const Term *core = &bounds->terms->items[term_core(bounds->terms, id)];
+    const bool is_logical =
+        is(core, "!") || is(core, "&&") || is(core, "||") || core->kind == TERM_ASSERTED;
+    if (evaluator_knows(bounds->evaluator, id))
+        return truth_of(bound(bounds, id));
+    const Range range = bounds->size == ANY_SIZE ? everything : bound(bounds, id);
+    return is_logical || is_point(range) ? truth_of(range) : (Range){0, 1, false};
 }
 
 static Range of_operands(Bounds *bounds, TermId id)
@@ -275,14 +352,18 @@ static Range of_operands(Bounds *bounds, TermId id)
         return of_unknown(bounds, variable);
     if (variable || term->kind == TERM_VIA || term->kind == TERM_COMMA)
         return bound(bounds, term->operands[0]);
+    if (term->kind == TERM_ASSERTED || (term->kind == TERM_CONVERT && term->type.bits == 1))
+        return as_condition(bounds, term->operands[0]);
     if (term->kind == TERM_CONVERT)
-        return term->type.bits == 1 ? (Range){0, 1, false} : bound(bounds, term->operands[0]);
+        return bound(bounds, term->operands[0]);
     if (term->kind == TERM_DEVICE)
         return (Range){1, 1024, true}; /* only a count of SMs can be unknown */
-    if (term->kind == TERM_CHOICE && evaluator_knows(bounds->evaluator, term->operands[0]))
-        return arm(bounds, term, !evaluator_is_false(bounds->evaluator, term->operands[0]));
-    if (term->kind == TERM_CHOICE)
-        return either(arm(bounds, term, true), arm(bounds, term, false));
+    if (term->kind == TERM_CHOICE) {
+        const Range holds = as_condition(bounds, term->operands[0]);
+        return holds.least == holds.most
+                   ? arm(bounds, term, holds.most)
+                   : either(arm(bounds, term, true), arm(bounds, term, false));
+    }
     return term->kind >= TERM_UNARY && term->kind <= TERM_BETWEEN ? arithmetic(bounds, term)
                                                                   : (Range){1, RANGE_END, true};
 }
@@ -297,7 +378,7 @@ static Range bound(Bounds *bounds, TermId id)
     if (++bounds->steps > STEP_LIMIT || bounds->depth == DEPTH_LIMIT)
         return (Range){-RANGE_END, RANGE_END, true};
     bounds->depth++;
-    Range range = of_operands(bounds, id);
+    Range range = as_declared(bounds, term_variable_of(bounds->terms, id), of_operands(bounds, id));
     for (int i = 0; i < bounds->count && term_core(bounds->terms, id) == id; i++) {
         if (bounds->is_busy[i])
             continue;
@@ -311,9 +392,9 @@ static Range bound(Bounds *bounds, TermId id)
     return range;
 }
 
-Range range_of(Evaluator *evaluator, TermId term, TermId path, bool sizes_only)
+Range range_of(Evaluator *evaluator, TermId term, TermId path, Int128 size)
 {
-    Bounds bounds = {evaluator, evaluator->terms, sizes_only, .steps = 0};
+    Bounds bounds = {evaluator, evaluator->terms, size, .steps = 0};
     add_facts(&bounds, path, true);
     return bound(&bounds, term);
 }

@@ -150,8 +150,11 @@ static ValueOrigin origin_of(Parser *parser, TokenRange name)
     if (strcasestr(last, "smem") || strcasestr(last, "shared") || strcasestr(last, "warp") ||
         strcmp(last, "ndim") == 0 || strcmp(last, "itemsize") == 0)
         return ORIGIN_LOST;
-    return name.end > name.at + 1 && parser_is_one_of(parser, name.at + 1, " . -> ") ? ORIGIN_DATA
-                                                                                     : ORIGIN_BUILD;
+    if (name.end <= name.at + 1 || !parser_is_one_of(parser, name.at + 1, " . -> ") ||
+        strcmp(last, "value") == 0)
+        return ORIGIN_BUILD;
+    /* Another function of the text may set it up. */
+    return parser_symbol_at(parser, name.end - 1)->last_change ? ORIGIN_LOST : ORIGIN_DATA;
 }
 
 TermId scope_name_value(Parser *parser, TokenRange name, Variable variable, TermId value)

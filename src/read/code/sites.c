@@ -85,14 +85,19 @@ void site_add(Parser *parser, const PendingSite *pending)
     APPEND(parser->pending, parser->pending_count, *pending);
 }
 
-void site_add_attribute(Parser *parser, Reference kernel, SettingId id, TokenRange source)
+void site_add_attribute(Parser *parser, Reference kernel, SettingId id, TokenRange source,
+                        bool is_checked)
 {
     const TermId value = site_label(parser, id, eval_range(parser, source.at, source.end), source);
     Symbol *symbol = &parser->symbols[kernel.symbol];
     kernel.token = source.at;
-    const Attribute attribute = {
-        kernel,           id, value, parser->path, parser->frame ? parser->frame->function : 0,
-        symbol->attribute};
+    const Attribute attribute = {kernel,
+                                 id,
+                                 value,
+                                 parser->path,
+                                 parser->frame ? parser->frame->function : 0,
+                                 symbol->attribute,
+                                 is_checked};
     symbol->attribute = (int)parser->attribute_count;
     APPEND(parser->attributes, parser->attribute_count, attribute);
     parser->has_indirect_optin |=

@@ -16,9 +16,11 @@ static bool read_text(const Source *source, CodeLaunches *found, Problem *proble
 {
     Parser parser;
     parser_start(&parser, source, found, problem);
-    lexer_read(&parser, source->text, 0, &parser.tokens);
     if (source->language == LANGUAGE_C)
         preprocessor_run(&parser);
+    else
+        lexer_read(&parser, source->text, &(Piece){{0, strlen(source->text)}, 1}, 0,
+                   &parser.tokens);
     lexer_pair_brackets(&parser);
     (source->language == LANGUAGE_C ? c_read : python_read)(&parser);
     instances_make(&parser);

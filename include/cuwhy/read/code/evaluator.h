@@ -12,8 +12,9 @@ typedef struct {
     const Names *names;  /* or NULL */
     const char *assumed; /* a name that is taken to have `assumed_value`, as if by `let`; or NULL */
     Int128 assumed_value;
-    bool trusts_assertions; /* otherwise an assertion always passes */
-    uint32_t *slots;        /* for each term, its place in `results` if it has one */
+    const struct NameRanges *ranges; /* for bounding unknowns, or NULL */
+    bool trusts_assertions;          /* otherwise an assertion always passes */
+    uint32_t *slots;                 /* for each term, its place in `results` if it has one */
     size_t slot_count;
     struct Evaluated {
         TermId term;

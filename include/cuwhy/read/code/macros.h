@@ -8,7 +8,8 @@ typedef struct {
     const Token *name, *end; /* of its definition */
     const Token *body;
     bool has_parameters, is_expanding, is_used;
-    TermId step; /* its line in a derivation */
+    bool has_rival; /* an earlier definition of its name differs */
+    TermId step;    /* its line in a derivation */
     int region;
 } Macro;
 

@@ -143,6 +143,7 @@ typedef struct {
     TokenRange decorators;
     TermId result, bounds, cluster, static_smem;
     int first_call, last_call;
+    TermId reach; /* the condition under which it is called, once that was asked for */
 } Function;
 
 typedef struct {
@@ -159,6 +160,7 @@ typedef struct {
     SettingId id;
     TermId value, path;
     int function, earlier;
+    bool is_checked;
 } Attribute;
 
 /* A launch whose kernel and callers are still to be looked up. */
@@ -210,6 +212,12 @@ typedef struct {
     TermId value;
 } GridArgument;
 
+/* One side of an undecided #if, or a header that is included there. */
+typedef struct {
+    int parent;
+    bool is_header; /* and so as certain as its parent */
+} Region;
+
 typedef struct Parser Parser;
 
 /* Reads some statements, and returns the token after them. */
@@ -242,7 +250,7 @@ struct Parser {
         const char *words;
         uint64_t bits[4];
     } * lists; /* a bit for the hash of each word */
-    int *region_parents;
+    Region *regions;
     size_t region_count;
 
     Binding *bindings;
@@ -348,11 +356,15 @@ TermId parser_integer(Parser *parser, Int128 value);
 /* Whether what was defined in `defined` is certain in `used`. */
 bool parser_region_holds(const Parser *parser, int defined, int used);
 
+/* The innermost region around both. */
+int parser_common_region(const Parser *parser, int one, int other);
+
 /* lexer.c */
-void lexer_read(Parser *parser, const char *text, int file, Tokens *tokens);
+/* Appends the tokens of a piece, and leaves its rest in `piece`. Only a long piece of C has one. */
+void lexer_read(Parser *parser, const char *text, Piece *piece, int file, Tokens *tokens);
 void lexer_pair_brackets(Parser *parser);
 
-/* preprocessor.c: replaces the reader's tokens by what the preprocessor makes of them. */
+/* preprocessor.c: gives the reader the tokens that the preprocessor makes of its text. */
 void preprocessor_run(Parser *parser);
 
 #endif

@@ -12,10 +12,15 @@ typedef struct {
     bool has_cap; /* a min or a guard limits it, though perhaps to another unknown */
 } Range;
 
+enum { ANY_SIZE = -1 };
+
 /*
- * The values that `term` can have where `path` holds, with each unknown at least 1. With
- * `sizes_only`, an unknown that is no size of the data is taken as 1.
+ * The values that `term` can have where `path` holds. Each unknown that is a size of the data has
+ * the value `size`, as far as the path and the declared ranges let it. Any other is at least 1.
  */
-Range range_of(Evaluator *evaluator, TermId term, TermId path, bool sizes_only);
+Range range_of(Evaluator *evaluator, TermId term, TermId path, Int128 size);
+
+/* Whether an unknown comes with the input, and is not chosen like the size of a block. */
+bool range_is_size(const Variable *variable);
 
 #endif

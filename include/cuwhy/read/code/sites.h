@@ -15,7 +15,8 @@ void site_read(Parser *parser, PendingSite *pending, SettingId id, TokenRange so
 void site_note(PendingSite *pending, const char *note);
 void site_add(Parser *parser, const PendingSite *pending);
 /* Records a setting that a call makes for a kernel. */
-void site_add_attribute(Parser *parser, Reference kernel, SettingId id, TokenRange source);
+void site_add_attribute(Parser *parser, Reference kernel, SettingId id, TokenRange source,
+                        bool is_checked);
 /* A value as a step of a derivation that is named after its setting. */
 TermId site_label(Parser *parser, SettingId id, TermId value, TokenRange source);
 

@@ -27,9 +27,17 @@ typedef enum {
     FRAMEWORK_JULIA
 } Framework;
 
-/* Both strings outlive what is read from them. */
+/* A part of a text, and the line on which it starts. */
+typedef struct {
+    Span span;
+    int line;
+} Piece;
+
+/* All of it outlives what is read from it. */
 typedef struct {
     const char *path, *text;
+    const Piece *pieces; /* the only parts that matter, or NULL for all */
+    size_t piece_count;
 } Header;
 
 /* In a notebook's text, this line starts a cell. */
@@ -74,8 +82,11 @@ typedef struct {
     TermId grid[3], block[3], cluster[3];
     TermId threads;          /* the product of the block's axes, which a guard may limit */
     TermId path, optin_path; /* the conditions under which it, and its opt-in, are reached */
+    TermId reach;            /* the same, through all of its callers and any undecided #if */
+    const char *function;    /* that it stands in, or empty */
     TermId warps;            /* Triton's num_warps */
     bool optin_is_doubtful;  /* it may belong to another kernel */
+    bool optin_is_checked;   /* the code looks at whether it succeeded */
     bool static_is_partial;  /* the kernel may have more static shared memory than was counted */
     bool is_uncalled;        /* it stands in a function that the text's main never calls */
     bool may_loop;           /* its threads may each take several elements */
