@@ -88,7 +88,7 @@ test_what_may_be_capped_is_not_followed() {
     local text
     for text in 'void f(int n) { int per = 4; while (n / per > 65535) per *= 2; k<<<dim3(1, n / per), 1>>>(); }' \
         'void plan(Job &j) { j.parts = min(j.n, 64); } void f(Job j) { k<<<dim3(1, j.parts), 1>>>(); }' \
-        'void f(int n, int m) { k<<<dim3(1, n / m), 1>>>(); }' \
+        'void f(int n, int m) { k<<<dim3(1, n / m), 1>>>(); }' 'void Model::run() { k<<<1, config.steps>>>(); }' \
         'void f(int n) { CHECK(cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, n)); k<<<1, 1, n>>>(); }'; do
         audits "$text"
         has 'a.cu:1:' 'note: this launch is not followed, since' '0 warnings' '1 that could not be followed'
@@ -103,6 +103,11 @@ test_one_cause_gives_one_warning_and_the_soonest_comes_first() {
     sed -i '2s,$, // cuwhy: ignore[grid-limit],' a.cu
     cuwhy audit a.cu gpu=t4
     lacks grid.y
+}
+
+test_a_launch_keeps_its_line_through_two_macros() {
+    audits '#define ONE(...) { __VA_ARGS__(); }' '#define ALL(...) ONE(__VA_ARGS__)' 'void f() { ALL([&] {' 'k<<<1, 2048>>>();' '}); }'
+    has 'a.cu:4:1: error'
 }
 
 test_a_project_declares_ranges() {

@@ -125,7 +125,7 @@ static void set_places(Token *token, const Token *end, const Token *name, const 
 {
     for (const Token *first = token; token < end; token++) {
         token->starts_line = name->starts_line && token == first;
-        if (!token->is_from_macro && last->line > name->line)
+        if (!token->is_from_macro && (last->line > name->line || name->is_from_macro))
             continue;
         token->start = name->start;
         token->end = last->end;

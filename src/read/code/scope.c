@@ -153,8 +153,11 @@ static ValueOrigin origin_of(Parser *parser, TokenRange name)
     if (name.end <= name.at + 1 || !parser_is_one_of(parser, name.at + 1, " . -> ") ||
         strcmp(last, "value") == 0)
         return ORIGIN_BUILD;
-    /* Another function of the text may set it up. */
-    return parser_symbol_at(parser, name.end - 1)->last_change ? ORIGIN_LOST : ORIGIN_DATA;
+    /* Another function may set it up or check it, as for any state of an object. */
+    const bool is_state = parser->source->is_whole_file && parser->frame &&
+                          !parser->bindings[parser_symbol_at(parser, name.at)->binding].is_local;
+    return is_state || parser_symbol_at(parser, name.end - 1)->last_change ? ORIGIN_LOST
+                                                                           : ORIGIN_DATA;
 }
 
 TermId scope_name_value(Parser *parser, TokenRange name, Variable variable, TermId value)
