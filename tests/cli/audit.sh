@@ -110,6 +110,11 @@ test_a_launch_keeps_its_line_through_two_macros() {
     has 'a.cu:4:1: error'
 }
 
+test_a_projects_own_check_is_a_cap() {
+    audits '#define MY_CHECK_LE(a, b) while (auto text = compare(a, b)) Logger(text)' 'void f(int n) { MY_CHECK_LE(n, 1024); k<<<1, n>>>(); }'
+    has '0 warnings'
+}
+
 test_a_project_declares_ranges() {
     write src/a.cu 'void f(P p, int batch, int n) { k<<<dim3(1, p.num_heads * batch), n>>>(); }'
     printf '\xef\xbb\xbf# Our models\r\n*heads <= 256\r\n\t1 <= batch < 256 # so far\r\nn<=2048\r\n' >.cuwhy-ranges

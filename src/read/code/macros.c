@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cuwhy/base/util.h"
+#include "cuwhy/model/fillers.h"
 #include "cuwhy/read/code/eval.h"
 
 enum { PARAMETER_LIMIT = 32, SHOWN_TOKEN_LIMIT = 64 };
@@ -196,11 +197,21 @@ static bool are_equal(const Macro *one, const Macro *other)
     return is_equal;
 }
 
+/* The name of one such as CHECK_LE says more than what it expands to. */
+static bool is_comparing_check(const char *name)
+{
+    const char *ending = strrchr(name, '_');
+    return ending && fillers_list_has(" _LE _LT _GE _GT _EQ ", ending) &&
+           (strstr(name, "CHECK") || strstr(name, "ASSERT") || strstr(name, "ENFORCE"));
+}
+
 void macros_define(Expander *expander, const Token *name, const Token *end)
 {
     Parser *parser = expander->parser;
     Macro macro = {name, end, name + 1, .region = expander->region};
     macro.has_parameters = name + 1 < end && token_is(name + 1, "(") && name[1].start == name->end;
+    if (macro.has_parameters && is_comparing_check(parser->symbols[name->symbol].name))
+        return;
     while (macro.has_parameters && macro.body < end && !token_is(macro.body - 1, ")"))
         macro.body++;
     if (macro.body < end && end - macro.body < SHOWN_TOKEN_LIMIT) {
