@@ -176,6 +176,9 @@ static Status show(Auditing *auditing)
     } else if (auditing->is_whole || audit->files > 0) {
         SHOW(session, audit_write_summary(&session->doc, audit, gpu),
              audit_json_summary(audit, gpu));
+        if (auditing->baseline && !audit->known && audit->errors + audit->warnings)
+            output_line(session, "No finding is in the baseline. Its paths start at the folder "
+                                 "where it was written.");
         if (auditing->sarif) {
             sarif_write(&sarif, audit, gpu, auditing->baseline, auditing->is_whole);
             files_write(auditing->sarif, SARIF_TITLE, &sarif, &call->problem);

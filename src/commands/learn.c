@@ -86,7 +86,7 @@ static Status show_lesson(Call *call)
         doc_text(
             &session->doc, STYLE_WARN,
             "Code is marked with NVIDIA's compiler nvcc, which is not installed. It needs no GPU; "
-            "cuwhy-simulate(1) says how to get it. Type next to go on without this lesson.\n");
+            "make deps in cuwhy's sources gets it. Type next to go on without this lesson.\n");
     output_prose(session, "learn");
     return STATUS_FINE;
 }

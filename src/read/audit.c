@@ -17,6 +17,7 @@ typedef struct {
     struct Ignore {
         int line;
         const char *rules;
+        bool is_trailing; /* and so only about its own line */
     } * items;
     size_t count;
 } Ignores;
@@ -38,12 +39,16 @@ static const Header *file_of(const Auditing *auditing, int file)
 static void find_ignores(Ignores *ignores, const char *text)
 {
     int line = 1;
+    const char *start = text;
     ignores->text = text;
     ignores->count = 0;
     for (const char *at = text, *found; (found = ignore_next_list(at)) != NULL; at = found) {
-        for (; at < found; at++)
+        for (; at < found; at++) {
             line += *at == '\n';
-        APPEND(ignores->items, ignores->count, ((struct Ignore){line, found}));
+            start = *at == '\n' ? at + 1 : start;
+        }
+        APPEND(ignores->items, ignores->count,
+               ((struct Ignore){line, found, ignore_follows_statement(start, found)}));
     }
 }
 
@@ -60,7 +65,8 @@ static bool is_ignored(const Auditing *auditing, int file, int first, int last, 
             middle + (ignores->items[middle].line < first - 1);
     }
     for (; low < ignores->count && ignores->items[low].line <= last; low++)
-        if (ignore_list_has(ignores->items[low].rules, rule))
+        if (ignore_list_has(ignores->items[low].rules, rule) &&
+            (ignores->items[low].line >= first || !ignores->items[low].is_trailing))
             return true;
     return false;
 }
@@ -172,6 +178,7 @@ static void add_launch(Auditing *auditing, const CodeSite *code, const SiteResul
                         .launch_count = 1,
                         .kernel = intern(code->kernel->symbol),
                         .function = intern(code->function),
+                        .caller = auditing->own.path,
                         .message = obstacle_of(result)};
     entry.state = site->status == SITE_SKIPPED  ? AUDIT_NOT_RUN
                   : results_has_verdict(result) ? AUDIT_JUDGED
@@ -184,8 +191,13 @@ static void add_launch(Auditing *auditing, const CodeSite *code, const SiteResul
         own.part = verdict->findings[i].part;
         if (rule_table[own.rule].severity == SEVERITY_ADVICE)
             continue;
-        own.kind = is_certain(auditing, code, &result->launch) ? ENTRY_ERROR : ENTRY_ON_BRANCH;
+        own.kind = is_certain(auditing, code, &result->launch) &&
+                           !(own.rule == RULE_SMEM_OPTIN && code->kernel_is_elsewhere)
+                       ? ENTRY_ERROR
+                       : ENTRY_ON_BRANCH;
         own.message = intern(verdict->findings[i].message);
+        own.is_ignored = code->call.line && is_ignored(auditing, code->call.file, code->call.line,
+                                                       code->call.line, own.rule);
         own.remark = code->call.line
                          ? intern_format("as called at %s:%d",
                                          file_of(auditing, code->call.file)->path, code->call.line)
@@ -217,6 +229,9 @@ void audit_add(Audit *audit, const char *path, const char *text, const CodeLaunc
                          code,
                          {&code->terms, context->gpu, names, .ranges = &audit->ranges},
                          util_zeroed(code->header_count + 1, sizeof(Ignores))};
+    if (strstr(text, "FuncSetAttribute"))
+        APPEND(audit->optins, audit->optin_count,
+               ((struct OptinFile){path, util_duplicate(text, SIZE_MAX)}));
     for (const CodeSite *own = code->sites; own < code->sites + code->count; own++) {
         SiteResult result;
         LaunchSite site;
@@ -234,6 +249,9 @@ void audit_add(Audit *audit, const char *path, const char *text, const CodeLaunc
 
 void audit_free(Audit *audit)
 {
+    for (size_t i = 0; i < audit->optin_count; i++)
+        free(audit->optins[i].text);
+    free(audit->optins);
     free(audit->entries);
     free(audit->ranges.items);
 }

@@ -39,7 +39,10 @@ static int by_subject(const AuditEntry *a, const AuditEntry *b)
 
 static int by_cause(const AuditEntry *a, const AuditEntry *b)
 {
-    return FIRST_OF(compare_places(a->place, b->place), by_subject(a, b));
+    const bool are_errors = a->kind == ENTRY_ERROR && b->kind == ENTRY_ERROR;
+    return FIRST_OF(compare_places(a->place, b->place), by_subject(a, b),
+                    (b->kind == ENTRY_ERROR) - (a->kind == ENTRY_ERROR),
+                    are_errors ? compare_texts(a->message, b->message) : 0);
 }
 
 static int by_launch(const AuditEntry *a, const AuditEntry *b)
@@ -93,9 +96,42 @@ static void merge(Audit *audit, Order *order)
     audit->count = kept;
 }
 
+static bool may_opt_in_elsewhere(const Audit *audit, const AuditEntry *entry)
+{
+    const size_t length = strlen(entry->kernel);
+    for (const struct OptinFile *file = audit->optins; file < audit->optins + audit->optin_count;
+         file++)
+        for (const char *at = file->text;
+             file->path != entry->caller && length && (at = strstr(at, entry->kernel)) != NULL;
+             at++)
+            if (line_name_length(at) == length && (at == file->text || !line_name_length(at - 1)))
+                return true;
+    return false;
+}
+
+/* Each file is read alone, but an opt-in holds for the whole program. An entry for a launch comes
+ * before its findings. */
+static void drop_missing_optins(Audit *audit)
+{
+    AuditEntry *launch = NULL;
+    size_t kept = 0;
+    for (const AuditEntry *entry = audit->entries; entry < audit->entries + audit->count; entry++) {
+        launch = entry->kind == ENTRY_LAUNCH ? &audit->entries[kept] : launch;
+        if (launch && entry->kind != ENTRY_LAUNCH && entry->rule == RULE_SMEM_OPTIN &&
+            may_opt_in_elsewhere(audit, entry)) {
+            launch->state = AUDIT_NOT_FOLLOWED;
+            launch->message = "another file may opt its kernel in to more shared memory";
+        } else {
+            audit->entries[kept++] = *entry;
+        }
+    }
+    audit->count = kept;
+}
+
 void audit_finish(Audit *audit)
 {
     size_t kept = 0;
+    drop_missing_optins(audit);
     merge(audit, by_launch);
     merge(audit, by_cause);
     merge(audit, by_expression);
@@ -118,7 +154,9 @@ static const char *fingerprint_of(const AuditEntry *entry, json_t *seen)
         "%s\n%s\n%d %s %s %d\n%s", entry->project_path, entry->function, entry->kind == ENTRY_ERROR,
         rule_table[entry->rule].name,
         entry->part.setting < SETTING_COUNT ? setting_table[entry->part.setting].key : "",
-        entry->part.axis, entry->message ? entry->kernel : entry->condition.expression);
+        entry->part.axis,
+        entry->message ? intern_format("%s %s", entry->kernel, entry->message)
+                       : entry->condition.expression);
     const char *hash =
         intern_format("%016llx", (unsigned long long)ledger_hash(what, strlen(what)));
     const json_int_t number = json_integer_value(json_object_get(seen, hash)) + 1;

@@ -162,19 +162,23 @@ static Int128 breaking_size(const Work *work, const Quantity *quantity, bool is_
 }
 
 /* Why nothing can be said of a value that looks as if it might pass its limit; or NULL. */
-static const char *what_may_cap(const Work *work, const Unknowns *unknowns)
+static const char *what_may_cap(const Work *work, const Unknowns *unknowns, Range range)
 {
     const char *sizes = NULL;
     for (int i = 0; i < unknowns->count; i++) {
         const Variable *variable = term_variable_of(work->evaluator->terms, unknowns->items[i]);
-        if (variable->origin == ORIGIN_LOST && variable->why)
+        if (variable->why && (variable->origin == ORIGIN_LOST || strstr(variable->why, "#if")))
             return intern_format("%s %s", variable->name,
                                  util_starts(variable->why, "has no value")
                                      ? "is set somewhere else"
                                      : variable->why);
         sizes = range_is_size(variable) ? variable->name : sizes;
     }
-    return sizes ? intern_format("other unknown values may keep %s within the limit", sizes) : NULL;
+    return sizes ? intern_format("other unknown values may keep %s within the limit", sizes)
+           : range.most < INT32_MAX / 1024
+               ? intern_format("undecided branches may or may not give it a value of %s",
+                               number_text(range.most).s)
+               : NULL;
 }
 
 static void consider(const Work *work, Quantity quantity)
@@ -198,7 +202,7 @@ static void consider(const Work *work, Quantity quantity)
     if (is_open && !size && !work->site->unfollowed)
         work->site->unfollowed = is_checked
                                      ? "the code checks its opt-in, which may refuse a size first"
-                                     : what_may_cap(work, &unknowns);
+                                     : what_may_cap(work, &unknowns, range);
     if ((work->plausible_only && !condition.is_plausible) || unknowns.count == 0 ||
         (unknowns.count == 1 ? !search(work, &quantity, unknowns.items[0], &condition)
                              : quantity.rule == RULE_ZERO_DIM))

@@ -10,9 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HOW_TO_GET                                                                                 \
-    "it needs no GPU and no driver, and comes with the CUDA toolkit "                              \
-    "(developer.nvidia.com/cuda-downloads) or from conda install -c conda-forge cuda-nvcc-impl"
+#define HOW_TO_GET "make deps in cuwhy's sources gets it; it needs no GPU and no driver"
 
 static int number_after(const char *text, const char *label)
 {
@@ -106,8 +104,7 @@ bool toolkit_find_compiler(Toolkit *toolkit, Workspace *workspace, Problem *prob
         *problem = broken;
     } else if (!toolkit->nvcc) {
         problem_set(problem, NOWHERE, "simulate needs NVIDIA's compiler nvcc, and cannot find it");
-        problem_hint(problem, HOW_TO_GET "%s%s", built_for ? intern_format("=%d", built_for) : "",
-                     built_for ? "" : "; then build cuwhy again");
+        problem_hint(problem, HOW_TO_GET "%s", built_for ? "" : ". Then build cuwhy again");
     }
     return toolkit->nvcc != NULL;
 }
@@ -125,10 +122,7 @@ bool toolkit_find(Toolkit *toolkit, Workspace *workspace, Problem *problem)
         problem_set(problem, NOWHERE,
                     "this cuwhy was built with CUDA %d, but nvcc is from CUDA %d.%d", built_for,
                     toolkit->major, toolkit->minor);
-        problem_hint(problem,
-                     "build cuwhy again after make clean, or put nvcc %d first in PATH; " HOW_TO_GET
-                     "=%d",
-                     built_for, built_for);
+        problem_hint(problem, "build cuwhy again, or put nvcc %d first in PATH", built_for);
     }
     return !problem->message[0];
 }

@@ -115,6 +115,34 @@ test_a_projects_own_check_is_a_cap() {
     has '0 warnings'
 }
 
+test_guards_that_stand_apart() {
+    local text big='cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 90000)'
+    for text in 'void check(int d) { TORCH_CHECK(d <= 1024); } void f(int n) { check(n); k<<<1, n>>>(); }' \
+        'void f(int n) { if (n > 1024) { LOG(FATAL) << n; } k<<<1, n>>>(); }' \
+        'class N { void f() { k<<<1, n>>>(); } const int n; };' \
+        "void f() { cudaDeviceProp p; cudaGetDeviceProperties(&p, 0); if (p.major < 8) return; $big; k<<<1, 1, 90000>>>(); }"; do
+        audits "$text"
+        has '0 errors, 0 warnings'
+    done
+    audits "void f(cudaDeviceProp p) { if (p.major == 7 && p.minor == 5) { $big; k<<<1, 1, 90000>>>(); } }"
+    status_is 1
+}
+
+test_an_optin_may_stand_in_another_file() {
+    write a.cu 'void f() { k<<<1, 1, 60000>>>(); }' 'void g() { other<<<1, 1, 60000>>>(); }'
+    write b.cu 'void init() { cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000); }'
+    cuwhy audit . gpu=t4
+    has 'a.cu:2:12: error' '1 error, 0 warnings' '1 that could not be followed'
+}
+
+test_each_faulty_caller_counts() {
+    write go.h 'template <int N> void go() { k<<<1, N>>>(); }'
+    write a.cu '#include "go.h"' 'void f() { go<2048>(); // cuwhy: ignore[block-limit]' 'go<3000>(); }'
+    write b.cu '#include "go.h"' 'void g() { go<4096>(); }'
+    cuwhy audit . gpu=t4
+    has 'block.x is 3000' 'block.x is 4096' '2 errors, 0 warnings, 1 ignored'
+}
+
 test_a_project_declares_ranges() {
     write src/a.cu 'void f(P p, int batch, int n) { k<<<dim3(1, p.num_heads * batch), n>>>(); }'
     printf '\xef\xbb\xbf# Our models\r\n*heads <= 256\r\n\t1 <= batch < 256 # so far\r\nn<=2048\r\n' >.cuwhy-ranges

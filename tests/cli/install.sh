@@ -40,6 +40,34 @@ test_the_tarball_builds_without_nvcc_and_needs_no_source_afterwards() {
     complains 'cuwhy-gpu is missing'
 }
 
+# Runs make deps with these stand-ins, and no toolkit in sight.
+deps_with() {
+    local name
+    mkdir -p bin
+    for name in bash sh env cat grep dirname mkdir cp make nproc "${CC:-cc}" g++ tmux pgrep jq; do ln -sf "$(command -v "$name")" bin/; done
+    printf '%s\n' '#!/bin/sh' 'echo "release 13.0, V13.0.1"' >nvcc && chmod +x nvcc
+    while (($#)); do
+        printf '#!/bin/sh\n%s\n' "$2" >"bin/$1" && chmod +x "bin/$1"
+        shift 2
+    done
+    out=$(env -u NVCC -u MAMBA_EXE -u CONDA_EXE CUDA_HOME=/absent XDG_DATA_HOME="$PWD/data" PATH="$PWD/bin" make -s -C "$ROOT" deps 2>&1) || fail "it failed"
+}
+
+# shellcheck disable=SC2016 # the stand-in expands it
+test_deps_gets_nvcc_or_says_how() {
+    command -v g++ >/dev/null || skip "there is no g++"
+    deps_with nvcc 'echo "release 11.5, V11.5.1"' apt-cache 'echo "  Candidate: 11.8.89"' apt-get 'echo apt-get was run' sudo '"$@"'
+    has 'could not be installed' conda-forge.org/download
+    lacks 'apt-get was run'
+    deps_with apt-cache 'echo "  Candidate: 12.0.140~12.0.1-4"'
+    has 'Installing nvidia-cuda-toolkit' 'apt-get was run'
+    deps_with mamba "mkdir -p \"\${5:?}/bin\" && cp '$PWD/nvcc' \"\$5/bin\""
+    has "from conda-forge into $PWD/data/cuwhy/nvcc"
+    lacks 'apt-get was run' 'could not be installed'
+    deps_with
+    [[ -z $out ]] || fail "it installs again"
+}
+
 # completes TYPED RESULT; each @ is a Tab.
 completes() {
     press C-u

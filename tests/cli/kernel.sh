@@ -12,7 +12,7 @@ GUARDED='__global__ void fill(float *a, int n) { int i = blockIdx.x * blockDim.x
 
 start() {
     needs_nvcc
-    cp "$ROOT/examples/clear.cu" .
+    cp "$ROOT/cuda/examples/clear.cu" .
 }
 
 test_a_change_of_block_shows_in_the_traffic() {
@@ -101,7 +101,7 @@ test_the_lengths_and_floats_of_let() {
 }
 
 test_without_nvcc_run_says_that_it_launched_a_sample() {
-    cp "$ROOT/examples/clear.cu" .
+    cp "$ROOT/cuda/examples/clear.cu" .
     CUWHY_NVCC=$PWD/absent script --gpu=t4 'read clear.cu' run
     status_is 0
     has 'That was the sample kernel empty'
@@ -332,7 +332,7 @@ END
 
 test_the_readmes_faulty_example_stays_faulty_alone() {
     start
-    simulate "$ROOT/examples/saxpy.cu" saxpy
+    simulate "$ROOT/cuda/examples/saxpy.cu" saxpy
     status_is 1
     has 'y[1000]'
 }

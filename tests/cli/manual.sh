@@ -30,12 +30,12 @@ test_the_example_programs_are_as_faulty_as_they_say() {
     local program
     needs_nvcc
     for program in saxpy:1 saxpy-fixed:0 sum:1 sum-fixed:0 clear:1 transpose:0 pairs:0; do
-        simulate "$ROOT/examples/${program%:*}.cu"
+        simulate "$ROOT/cuda/examples/${program%:*}.cu"
         status_is "${program#*:}"
     done
-    simulate "$ROOT/examples/batch.cu" -- 100
+    simulate "$ROOT/cuda/examples/batch.cu" -- 100
     status_is 0
-    simulate "$ROOT/examples/batch.cu" -- 65536
+    simulate "$ROOT/cuda/examples/batch.cu" -- 65536
     has 'error[grid-limit]'
 }
 

@@ -67,7 +67,7 @@ cudaMemcpy(d, h, 16, cudaMemcpyHostToDevice);' >copy.cu
 test_sound_programs_raise_no_alarm() {
     local program
     needs_nvcc
-    for program in "$ROOT"/examples/{saxpy-fixed,sum-fixed,transpose}.cu; do
+    for program in "$ROOT"/cuda/examples/{saxpy-fixed,sum-fixed,transpose}.cu; do
         cuwhy --gpu=t4 "$program"
         holds no-alarm || fail "$program raises an alarm"
     done

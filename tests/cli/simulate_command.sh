@@ -91,7 +91,7 @@ test_without_a_fitting_nvcc() {
     program '' >a.cu
     CUWHY_NVCC=$PWD/absent simulate a.cu
     status_is 3
-    complains 'cannot find it' conda-forge
+    complains 'cannot find it' 'make deps'
     printf '#!/bin/sh\necho -D__CUDACC_VER_MAJOR__=11 -D__CUDACC_VER_MINOR__=8\n' >old && chmod +x old
     CUWHY_NVCC=$PWD/old simulate a.cu
     status_is 3

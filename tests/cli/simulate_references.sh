@@ -30,11 +30,11 @@ test_faults_that_hide_at_round_sizes() {
 
 test_the_smallest_case_is_what_later_commands_see() {
     needs_nvcc
-    script --gpu=t4 --json "simulate $ROOT/examples/pairs.cu against=serial" 'print n'
+    script --gpu=t4 --json "simulate $ROOT/cuda/examples/pairs.cu against=serial" 'print n'
     [[ $(jq -c '.simulate.comparison | values | [.smallest_case, .wrong.index, .wrong.count, .wrong.origin.line]' <<<"$out") == '["n=33",31,1,11]' ]] ||
         fail "another case"
     json_is .print.value 33
-    script --gpu=t4 "simulate $ROOT/examples/pairs.cu against=serial vary=none" 'print n' map let
+    script --gpu=t4 "simulate $ROOT/cuda/examples/pairs.cu against=serial vary=none" 'print n' map let
     has 'n = 100' '3 wrong' 'no names yet'
 }
 

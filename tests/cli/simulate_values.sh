@@ -106,7 +106,7 @@ test_bad_input_leaves_the_debugger_where_it_was() {
 
 test_the_debugger_starts_at_the_first_hazard() {
     needs_nvcc
-    script --gpu=t4 --json "debug $ROOT/examples/saxpy.cu" 'print i'
+    script --gpu=t4 --json "debug $ROOT/cuda/examples/saxpy.cu" 'print i'
     status_is 1
     each_is '.stop.line, .print.value' '[7,1000]'
 }

@@ -19,7 +19,7 @@ click_on() {
 
 test_keys_and_clicks_move_the_debugger() {
     needs_nvcc
-    cp "$ROOT/examples/pairs.cu" .
+    cp "$ROOT/cuda/examples/pairs.cu" .
     open_cuwhy 80 24 "--gpu=t4 -e 'let in[100]=1000+i' debug pairs.cu"
     sees 'thread 0 of block 0 of pairs' '5>' simulated
     enter n
@@ -42,7 +42,7 @@ test_keys_and_clicks_move_the_debugger() {
 
 test_a_cell_of_the_map_leads_to_its_origin() {
     needs_nvcc
-    cp "$ROOT/examples/pairs.cu" .
+    cp "$ROOT/cuda/examples/pairs.cu" .
     open_cuwhy 80 24 --gpu=t4
     enter 'let in[100]=1000+i'
     enter 'simulate pairs.cu'

@@ -41,6 +41,7 @@ typedef struct {
     bool is_ignored;
     bool is_known; /* to the baseline */
     const char *kernel, *function;
+    const char *caller;       /* the file that it was read for */
     const char *message;      /* NULL for a condition; of a launch, why it is not followed */
     const char *remark;       /* which call or cell it is about, or NULL */
     const char *project_path; /* from the current folder; the caller sets it */
@@ -52,6 +53,11 @@ typedef struct {
 typedef struct {
     NameRanges ranges;
     bool wants_empty, wants_unfollowed;
+    struct OptinFile {
+        const char *path;
+        char *text;
+    } * optins; /* the files that opt in to more shared memory */
+    size_t optin_count;
     AuditEntry *entries; /* after audit_finish(), only what is to be listed */
     size_t count;
     size_t files, launches[AUDIT_STATE_COUNT], errors, warnings, ignored, known;

@@ -147,7 +147,7 @@ static void read_assertion(Parser *parser, size_t at)
             " exit _exit _Exit abort terminate __trap __builtin_trap __builtin_unreachable "))
         flow_stop(parser, at);
     else if (strcasestr(symbol.name, "abort") || strcasestr(symbol.name, "fatal") ||
-             strcmp(symbol.name, "AT_ERROR") == 0)
+             strcmp(symbol.name, "AT_ERROR") == 0 || parser_is(parser, last + 2, "FATAL"))
         flow_assert(parser, parser_integer(parser, 0));
     if (!strcasestr(symbol.name, "assert") && !strstr(symbol.name, "CHECK") &&
         !strstr(symbol.name, "ENFORCE") && !strstr(symbol.name, "REQUIRE"))

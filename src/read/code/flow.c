@@ -185,8 +185,10 @@ void flow_return(Parser *parser, size_t at, TermId value)
     Frame *frame = parser->frame;
     if (frame && value && !term_is_false(parser->terms, parser->path))
         APPEND(frame->returns, frame->return_count, ((Return){parser->path, value}));
-    if (frame)
+    if (frame) {
         frame->result_is_unknown |= !value;
+        frame->has_return = true;
+    }
     /* In a fragment, it may end a function whose start and end were left out. */
     if (frame || parser->block_depth > 0)
         flow_stop(parser, at);
@@ -237,6 +239,8 @@ void flow_leave_function(Parser *parser, FunctionScope *scope)
     if (frame->function &&
         (parser->language == LANGUAGE_C || term_is_false(parser->terms, parser->path)))
         parser->functions[frame->function].result = result;
+    if (frame->function && !frame->has_return)
+        parser->functions[frame->function].passes = parser->path;
     free(frame->returns);
     flow_leave_block(parser, scope->block);
     flow_undo(parser, scope->block.log_count);

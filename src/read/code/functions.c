@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "cuwhy/base/util.h"
+#include "cuwhy/read/code/flow.h"
 #include "cuwhy/read/code/namespaces.h"
 
 enum { SEARCH_LIMIT = 64 };
@@ -210,4 +211,16 @@ void function_record_call(Parser *parser, const Reference *reference, ArgumentLi
     const CallRecord call = {
         *reference, arguments, parser->path, place, parser->frame ? parser->frame->function : 0, 0};
     APPEND(parser->calls, parser->call_count, call);
+    /* What a function asserts of its arguments holds after it. */
+    const Overloads found = function_find(parser, reference, arguments);
+    const Function *function = &parser->functions[found.items[0]];
+    if (found.count == 1 && function->is_followed && !function->parent && arguments.count >= 0 &&
+        parser->terms->items[function->passes].has_parameter) {
+        Substitution substitution;
+        function_bind(parser, found.items[0], reference, arguments, place, &substitution);
+        const TermId passes = substitution_apply(&substitution, function->passes);
+        parser->work_left -= 20 * (int64_t)substitution.count;
+        if (!term_is_false(parser->terms, passes))
+            flow_assert(parser, passes);
+    }
 }

@@ -21,6 +21,8 @@ static void take_declarations(Parser *parser, PendingSite *pending)
     site->static_is_partial = found.count == 0 || site->framework != FRAMEWORK_CUDA;
     site->may_loop = found.count == 0 && parser->has_loose_stride;
     pending->definition = found.count == 1 ? found.items[0] : 0;
+    site->kernel_is_elsewhere =
+        pending->definition && !parser->functions[pending->definition].is_defined;
     if (parser->has_hidden_bounds && site->framework != FRAMEWORK_NUMBA)
         site_note(pending,
                   "the launch bounds of a kernel in a string are not read, and were not checked");

@@ -30,6 +30,8 @@ static const struct {
     {" regsperblock maxregistersperblock ", AT(limits.regs_per_block)},
     {" regspermultiprocessor maxregisterspermultiprocessor ", AT(limits.regs_per_sm)},
     {" warpsize ", 0},
+    {" major computecapabilitymajor ", AT(limits.cc)},
+    {" minor computecapabilityminor ", AT(limits.cc)},
 };
 
 int property_find(const char *name)
@@ -44,8 +46,7 @@ int property_find(const char *name)
         if (isalnum((unsigned char)*name))
             word[length++] = (char)tolower((unsigned char)*name);
     word[length] = ' ';
-    for (size_t i = 0;
-         i < COUNT_OF(properties) && length > strlen("warpsize") && strchr("mrsw", word[1]); i++)
+    for (size_t i = 0; i < COUNT_OF(properties) && strchr("cmrsw", word[1]); i++)
         if (strstr(properties[i].names, word))
             return (int)i;
     return -1;
@@ -54,6 +55,9 @@ int property_find(const char *name)
 int64_t property_value(int property, const Gpu *gpu)
 {
     int64_t value = WARP_SIZE;
+    if (properties[property].offset == AT(limits.cc))
+        return strstr(properties[property].names, "major") ? gpu->limits.cc / 10
+                                                           : gpu->limits.cc % 10;
     if (properties[property].offset)
         memcpy(&value, (const char *)gpu + properties[property].offset, sizeof value);
     return value;

@@ -210,6 +210,10 @@ int scope_declare(Parser *parser, size_t name, DeclaredType type, const char *wh
             ? (!is_local || type.is_static) && !type.is_const && entry->last_change > name
             : entry->is_shared;
     touch(parser, name);
+    origin =
+        origin == ORIGIN_DATA && parser->in_class && !parser->frame && parser->source->is_whole_file
+            ? ORIGIN_LOST
+            : origin;
     return add_binding(parser,
                        (Binding){symbol, 0, parser->symbols[shown].name, type, .declared = name,
                                  .is_local = is_local, .is_shared = changes},

@@ -143,7 +143,8 @@ typedef struct {
     TokenRange decorators;
     TermId result, bounds, cluster, static_smem;
     int first_call, last_call;
-    TermId reach; /* the condition under which it is called, once that was asked for */
+    TermId passes; /* the condition under which it gets to its end, if it has no return; or 0 */
+    TermId reach;  /* the condition under which it is called, once that was asked for */
 } Function;
 
 typedef struct {
@@ -203,7 +204,7 @@ typedef struct Frame {
     TermId entry_path;
     Return *returns;
     size_t return_count;
-    bool result_is_unknown, changes_are_noted;
+    bool has_return, result_is_unknown, changes_are_noted;
     int branch_depth;
 } Frame;
 

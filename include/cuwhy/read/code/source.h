@@ -80,18 +80,19 @@ typedef struct {
     Framework framework;
     TermId settings[CODE_SETTING_COUNT]; /* 0 for one that is not given */
     TermId grid[3], block[3], cluster[3];
-    TermId threads;          /* the product of the block's axes, which a guard may limit */
-    TermId path, optin_path; /* the conditions under which it, and its opt-in, are reached */
-    TermId reach;            /* the same, through all of its callers and any undecided #if */
-    const char *function;    /* that it stands in, or empty */
-    TermId warps;            /* Triton's num_warps */
-    bool optin_is_doubtful;  /* it may belong to another kernel */
-    bool optin_is_checked;   /* the code looks at whether it succeeded */
-    bool static_is_partial;  /* the kernel may have more static shared memory than was counted */
-    bool is_uncalled;        /* it stands in a function that the text's main never calls */
-    bool may_loop;           /* its threads may each take several elements */
-    const char *obstacle;    /* why it cannot be followed at all, or NULL */
-    const char *unused;      /* why it never runs, if that is not its path; or NULL */
+    TermId threads;           /* the product of the block's axes, which a guard may limit */
+    TermId path, optin_path;  /* the conditions under which it, and its opt-in, are reached */
+    TermId reach;             /* the same, through all of its callers and any undecided #if */
+    const char *function;     /* that it stands in, or empty */
+    TermId warps;             /* Triton's num_warps */
+    bool optin_is_doubtful;   /* it may belong to another kernel */
+    bool optin_is_checked;    /* the code looks at whether it succeeded */
+    bool kernel_is_elsewhere; /* it is declared, and another file defines it */
+    bool static_is_partial;   /* the kernel may have more static shared memory than was counted */
+    bool is_uncalled;         /* it stands in a function that the text's main never calls */
+    bool may_loop;            /* its threads may each take several elements */
+    const char *obstacle;     /* why it cannot be followed at all, or NULL */
+    const char *unused;       /* why it never runs, if that is not its path; or NULL */
     const char *notes[CODE_NOTE_LIMIT];
 
     /* These are set only if the arguments are wanted. */
