@@ -56,12 +56,14 @@ test-gpu: all $(TRACED)
 	@BUILD='$(BUILD)' JOBS=1 tests/run tests/gpu/*.sh
 
 # Builds for 64-bit Arm, and runs the tests that need no nvcc under QEMU. It needs `.ci/deps arm`.
+# Before QEMU 8, the address space that a simulation reserves takes too much memory.
+QEMU ?= qemu-aarch64
 ARM_PROGRAMS = cuwhy $(UNIT_TESTS:$(BUILD)/%=%)
 
 test-arm:
 	@$(MAKE) --no-print-directory BUILD='$(BUILD)/arm' NVCC= CC=aarch64-linux-gnu-gcc $(ARM_PROGRAMS:%=$(BUILD)/arm/%)
 	@mkdir -p $(BUILD)/emulated/tests
-	@for name in $(ARM_PROGRAMS); do printf '#!/bin/sh\nexec qemu-aarch64 "%s" "$$@"\n' '$(abspath $(BUILD))'/arm/$$name >$(BUILD)/emulated/$$name; chmod +x $(BUILD)/emulated/$$name; done
+	@for name in $(ARM_PROGRAMS); do printf '#!/bin/sh\nexec $(QEMU)  "%s" "$$@"\n' '$(abspath $(BUILD))'/arm/$$name >$(BUILD)/emulated/$$name; chmod +x $(BUILD)/emulated/$$name; done
 	@BUILD='$(BUILD)/emulated' CUWHY_NVCC=/absent tests/run $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/emulated/%) $(patsubst %,tests/cli/%.sh,kernel simulation learn audit)
 
 SANITIZED = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

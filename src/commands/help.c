@@ -46,7 +46,7 @@ static void write_essentials(Doc *doc)
         {"map", "a picture of the threads over the data"},
         {"debug", "step through a thread"},
         {"edit", "change the code in your editor, and try it again"},
-        {"learn", "two short courses, which need no GPU"},
+        {"learn", "three short courses, which need no GPU"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         write_row(doc, rows[i][0], "", 12, rows[i][1]);

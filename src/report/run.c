@@ -161,10 +161,12 @@ static void write_data(Doc *doc, const Experiment *experiment)
     if (experiment->counts_agree == ANSWER_UNKNOWN)
         return;
     doc_row(doc, "counted");
-    doc_put(doc, STYLE_PLAIN, "%llu missed, %s, %llu past the end: ", tally->missed,
-            number_of(tally->extra_threads, "extra thread").s, tally->past_end);
+    doc_put(
+        doc, STYLE_PLAIN, "%s missed, %s, %s past the end; ", number_of(tally->missed, "element").s,
+        number_of(tally->extra_threads, "extra thread").s, number_of(tally->past_end, "write").s);
     doc_text(doc, experiment->counts_agree ? STYLE_PLAIN : STYLE_BAD,
-             experiment->counts_agree ? "as computed\n" : "NOT as computed\n");
+             experiment->counts_agree ? "cuwhy predicted the same\n"
+                                      : "cuwhy predicted OTHER counts\n");
 }
 
 static void write_ending(Doc *doc, const Experiment *experiment)

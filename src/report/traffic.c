@@ -2,6 +2,7 @@
  * and the lines on which warps diverge. */
 #include "cuwhy/report/kernel.h"
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/report/json.h"
 #include "cuwhy/report/simulation.h"
 
@@ -39,10 +40,12 @@ void traffic_write(Doc *doc, const Evidence *evidence, const Job *job)
         doc_column(doc, REQUESTS);
         doc_put(doc, STYLE_PLAIN, "%9s  ", number_text(row->requests).s);
         if (is_shared(row))
-            doc_put(doc, style, "%.3g bank conflict%s; least 0\n", each - least,
+            doc_put(doc, style, "%.3g bank conflict%s\n", each - least,
                     each - least == 1 ? "" : "s");
         else
-            doc_put(doc, style, "%.3g sector%s; least %.3g\n", each, each == 1 ? "" : "s", least);
+            doc_put(doc, style, "%.3g sector%s, %s\n", each, each == 1 ? "" : "s",
+                    each < least * 1.005 ? "with none wasted"
+                                         : intern_format("where %.3g would do", least));
     }
     if (job->traffic_count > MOST_ROWS)
         doc_put(doc, STYLE_PLAIN, "  and %u more, which --json lists\n",

@@ -56,7 +56,7 @@ test_the_traced_launch_is_judged_as_the_manual_shows() {
 }
 
 test_the_example_course() {
-    example man/cuwhy-lessons.5 text 2 >course
+    example man/cuwhy-lessons.5 text 1 >course
     cuwhy learn ./course image "$(sed -n '/^answer: /{s///p;q}' course)"
     has PASSED
 }

@@ -39,7 +39,7 @@ test_an_overrun_meets_the_fence_or_the_guard_bytes() {
     script --gpu=t4 'run copy3D grid=33,33 block=16,16 size=514,514 guard=off' 'run copy3D fence=off'
     status_is 1
     has 'cudaErrorIllegalAddress, 700' '7210 guard bytes'
-    count_is 2 '0 missed, 14588 extra threads, 7406 past the end: as computed'
+    count_is 2 '0 elements missed, 14588 extra threads, 7406 writes past the end; cuwhy predicted the same'
 }
 
 test_missed_and_repeated_writes_are_found() {

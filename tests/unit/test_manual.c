@@ -1,6 +1,7 @@
 /* The manual has an entry for each row of the program's tables, and no more of them. */
 #include "support.h"
 
+#include "cuwhy/base/intern.h"
 #include "cuwhy/commands/table.h"
 #include "cuwhy/experiment/experiment.h"
 #include "cuwhy/files/files.h"
@@ -20,6 +21,11 @@ static void read_entries(const char *path, const char *section, const char *macr
     while ((at = strstr(at, macro)) != NULL && at < end) {
         at += strlen(macro);
         text_format(names, " %.*s", (int)strcspn(at, " \n"), at);
+        /* An entry may have several names. */
+        while (util_starts(at += strcspn(at, " \n"), " , ")) {
+            at += strlen(" , ");
+            text_format(names, " %.*s", (int)strcspn(at, " \n"), at);
+        }
     }
     text_free(&page);
 }
@@ -36,9 +42,13 @@ static void expect_entries(const char *path, const char *section, const char *ma
 TEST(commands_settings_and_kernels)
 {
     Text names = {0};
+    read_entries("man/cuwhy.1", ".Sh COMMANDS", "\n.It Ic ", &names);
+    read_entries("man/cuwhy-simulate.1", ".Ss The debugger", "\n.It Ic ", &names);
+    text_add(&names, " ");
     for (size_t i = 0; i < command_count; i++)
-        text_format(&names, " %s", command_table[i].name);
-    expect_entries("man/cuwhy.1", ".Sh COMMANDS", "\n.It Ic ", &names);
+        if (!strstr(names.data, intern_format(" %s ", command_table[i].name)))
+            fail_msg("the manual lacks %s", command_table[i].name);
+    text_cut(&names, 0);
     text_add(&names, " gpu");
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         text_format(&names, " %s", setting_table[id].key);

@@ -11,9 +11,10 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
 
-/* Defines a string with a file's text. The assembler takes a file as it is, which C11 cannot. */
+/* Defines a string with a file's text. The assembler takes a file as it is, which C11 cannot.
+ * Unless it is hidden, Arm's linker gives all texts of one file the first one's address. */
 #define INCLUDE_TEXT(name, path)                                                                   \
-    extern const char(name)[];                                                                     \
+    extern const char(name)[] __attribute__((visibility("hidden")));                               \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection")
 
 /* Like realloc, but ends the program when memory runs out. */
