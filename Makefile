@@ -146,7 +146,7 @@ COMPLETION = share/bash-completion/completions/cuwhy
 
 install: all
 	$(call say,COPY,$(ROOT)/bin/cuwhy) install -D -m 755 $(BUILD)/cuwhy '$(ROOT)/bin/cuwhy'
-	$(call say,COPY,$(ROOT)/$(EXAMPLES)) install -D -m 644 -t '$(ROOT)/$(EXAMPLES)' cuda/examples/*.cu
+	$(call say,COPY,$(ROOT)/$(EXAMPLES)) install -D -m 644 -t '$(ROOT)/$(EXAMPLES)' cuda/examples/*
 	$(call say,COPY,$(ROOT)/$(COMPLETION)) install -D -m 644 src/ui/completion.bash '$(ROOT)/$(COMPLETION)'
 	$(call say,COPY,$(ROOT)/share/man) for page in man/*; do install -D -m 644 $$page '$(ROOT)'/share/man/man$${page##*.}/$${page#*/} || exit; done
 	$(call say,COPY,$(ROOT)/libexec/cuwhy) for name in $(COMPANIONS); do \
@@ -156,7 +156,7 @@ uninstall:
 	rm -f '$(ROOT)/bin/cuwhy' '$(ROOT)/$(COMPLETION)'
 	for page in man/*; do rm -f '$(ROOT)'/share/man/man$${page##*.}/$${page#*/}; done
 	for name in $(COMPANIONS); do rm -f '$(ROOT)'/libexec/cuwhy/$$name; done
-	for file in cuda/examples/*.cu; do rm -f '$(ROOT)/$(EXAMPLES)'/$${file##*/}; done
+	for file in cuda/examples/*; do rm -f '$(ROOT)/$(EXAMPLES)'/$${file##*/}; done
 	for folder in libexec/cuwhy $(EXAMPLES) share/cuwhy; do [ ! -d '$(ROOT)'/$$folder ] || rmdir '$(ROOT)'/$$folder; done
 
 dist:

@@ -38,7 +38,7 @@ is_true() {
 # all_are_true KIND FILTER; runs every example of that kind beside the example programs.
 all_are_true() {
     local page n text count=0
-    cp -r "$ROOT/cuda/examples" "$ROOT"/cuda/examples/* .
+    mkdir cuda && cp -r "$ROOT/cuda/examples" cuda && cp cuda/examples/* .
     for page in "$ROOT/README.md" "$ROOT"/man/*; do
         for ((n = 1; ; n++, count++)); do
             text=$(example "${page#"$ROOT"/}" "$1" "$n")

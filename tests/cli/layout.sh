@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The code keeps to the layout that the manual describes. A use is an #include, or a symbol that one
+# The code keeps to the layout that tests/data/layers.txt describes. A use is an #include, or a symbol that one
 # object file takes from another, which also shows what arrives through a third folder's header.
 # shellcheck disable=SC2016 # the dollars are awk's
 # shellcheck source=tests/lib.sh
@@ -12,12 +12,13 @@ symbol_uses() {
                 END { for (use in used) { split(use, part, " "); if (part[2] in owner) print part[1], owner[part[2]], part[2] } }'
 }
 
-test_each_folder_uses_only_what_the_manual_says() {
+test_each_folder_uses_only_what_is_listed() {
     local folder row uses used above=' base '
     uses=$(symbol_uses)
     cd "$ROOT" || exit
     for folder in src/*/ cuda/*/; do
-        grep -qx ".It Pa ${folder%/}" man/cuwhy-develop.7 || fail "the manual lacks $folder"
+        grep -q "^.It Pa ${folder%/} Ta " man/cuwhy-develop.7 || fail "the manual lacks $folder"
+        grep -qE "^${folder%/}( |$)" tests/data/layers.txt || fail "layers.txt lacks $folder"
     done
     while read -r folder row; do
         used=$({
@@ -29,7 +30,7 @@ test_each_folder_uses_only_what_the_manual_says() {
             [[ $above == *" $row "* ]] || fail "$folder uses $row, which stands below it"
         done
         above+="${folder#src/} "
-    done < <(awk '/^\.It Pa / { printf "%s%s", rows++ ? "\n" : "", $3 } sub(/^It uses/, "") { printf "%s", $0 } END { print "" }' man/cuwhy-develop.7)
+    done < <(sed 1d tests/data/layers.txt)
 }
 
 # A table names the functions of its rows, which in turn may look things up in it.

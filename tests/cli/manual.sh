@@ -17,6 +17,17 @@ test_the_readmes_screen() {
     diff <(example README.md screen 1) - <<<"$out" || fail "the screen is another"
 }
 
+test_the_readmes_debugger() {
+    needs_nvcc
+    cp "$ROOT/cuda/examples/pairs.cu" .
+    open_cuwhy 80 24 "--gpu=t4 -e 'let in[100]=10*i' debug pairs.cu"
+    enter 'break 11 if i == 31'
+    enter continue
+    sees 'Breakpoint 1: thread 31'
+    prompt_is ''
+    diff <(example README.md debugger 1) - <<<"$out" || fail "the screen is another"
+}
+
 test_the_examples_that_need_nothing() {
     all_are_true console cat
 }
