@@ -60,10 +60,12 @@ STREAM_CALL(__cudaLaunchKernel, ptsz,
             launch(kernel, (LaunchCall){grid, block, .smem = smem, stream}, arguments))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+#if CUDART_VERSION >= 12010
 cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)
 {
     return RESULT(kernelPtr, (cudaKernel_t)entryFuncAddr);
 }
+#endif
 
 STREAM_CALL(cudaLaunchKernel, ptsz,
             (const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
