@@ -172,7 +172,6 @@ static ProjectFile *find_included(Project *project, const char *from, const char
     Problem problem;
     Text beside = {0};
     struct stat status;
-    from = from ? from : project->current->path;
     text_format(&beside, "%.*s%s", name[0] == '/' ? 0 : (int)(last_part(from) - from), from, name);
     ProjectFile *file = stat(beside.data, &status) == 0 && S_ISREG(status.st_mode)
                             ? file_at(project, beside.data)
@@ -187,7 +186,7 @@ static ProjectFile *find_included(Project *project, const char *from, const char
 bool project_find_header(void *context, const char *from, const char *name, Header *header)
 {
     Project *project = context;
-    const ProjectFile *file = find_included(project, from, name);
+    const ProjectFile *file = find_included(project, from ? from : project->current->path, name);
     if (file) {
         *header = (Header){.path = file->path, .text = file->text.data};
         header_index_apply(&project->names, file->index, header);

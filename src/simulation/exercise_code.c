@@ -84,7 +84,7 @@ CompileStatus exercise_compile_own(Exercise *exercise, Problem *problem)
                                               : "";
     const CompileStatus status = compile(
         exercise, &exercise->own,
-        (KernelOrder){&device, .recipe = {name}, .is_verbatim = exercise->lesson->answer.length},
+        (KernelOrder){&device, .recipe = {.kernel = name}, .is_verbatim = exercise->lesson->answer.length},
         problem);
     device_code_free(&asked);
     device_code_free(&device);

@@ -24,7 +24,11 @@ typedef struct {
     size_t input_count;
     Conditional conditionals[SOURCE_NESTING_LIMIT];
     int depth, include_depth;
-    int *header_regions; /* one for each header; 0 if it is certain */
+    struct Included {
+        const char *text;
+        int region; /* 0 if it is certain */
+    } * included;
+    size_t included_count;
 } Preprocessor;
 
 static void read_tokens(Preprocessor *preprocessor, Tokens input);
@@ -108,18 +112,19 @@ static void read_header(Preprocessor *preprocessor, Header header)
     Expander *expander = &preprocessor->expander;
     Parser *parser = expander->parser;
     const int outer = expander->region;
-    size_t count = parser->found->header_count;
+
     Tokens tokens = {0};
     if (outer) {
         start_region(expander);
         parser->regions[expander->region].is_header = true;
     }
-    APPEND(preprocessor->header_regions, count, expander->region);
+    APPEND(preprocessor->included, preprocessor->included_count,
+           ((struct Included){header.text, expander->region}));
     APPEND(parser->found->headers, parser->found->header_count, header);
     for (size_t i = 0; i < (header.pieces ? header.piece_count : 1); i++) {
         Piece piece = header.pieces ? header.pieces[i] : (Piece){{0, strlen(header.text)}, 1};
         parser->token_limit += piece.span.end - piece.span.start;
-        lexer_read(parser, header.text, &piece, (int)count, &tokens);
+        lexer_read(parser, header.text, &piece, (int)parser->found->header_count, &tokens);
     }
     preprocessor->include_depth++;
     read_tokens(preprocessor, tokens);
@@ -144,15 +149,15 @@ static void include(Preprocessor *preprocessor, const Token *quoted)
                              &header) ||
         header.text == source->text)
         return;
-    size_t index = 0;
-    while (index < found->header_count && found->headers[index].text != header.text)
-        index++;
-    const int region = index < found->header_count ? preprocessor->header_regions[index] : 0;
-    if (index == found->header_count)
-        read_header(preprocessor, header);
-    else if (region && !parser_region_holds(parser, region, preprocessor->expander.region))
-        parser->regions[region].parent = parser_common_region(
-            parser, parser->regions[region].parent, preprocessor->expander.region);
+    for (size_t i = 0; i < preprocessor->included_count; i++) {
+        Region *own = &parser->regions[preprocessor->included[i].region];
+        if (preprocessor->included[i].text != header.text)
+            continue;
+        if (!parser_region_holds(parser, own->parent, preprocessor->expander.region))
+            own->parent = parser_common_region(parser, own->parent, preprocessor->expander.region);
+        return;
+    }
+    read_header(preprocessor, header);
 }
 
 static void obey(Preprocessor *preprocessor, const Token *word, const Token *end,
@@ -240,7 +245,7 @@ void preprocessor_run(Parser *parser)
     for (size_t i = 0; i < preprocessor.input_count; i++)
         free(preprocessor.inputs[i].items);
     free(preprocessor.inputs);
-    free(preprocessor.header_regions);
+    free(preprocessor.included);
     free(preprocessor.expander.macros);
     parser->tokens = preprocessor.output;
 }
