@@ -51,15 +51,6 @@ const char *debugger_expand(const Session *session, const char *text)
     return text;
 }
 
-bool debugger_owns(const char *text)
-{
-    Label word;
-    text += strspn(text, " ");
-    util_format(word.s, sizeof word.s, "%.*s", (int)number_min(strcspn(text, " \r\n"), 16), text);
-    return fillers_list_has(" next step finish back continue break delete print display list info ",
-                            word.s);
-}
-
 bool debugger_is_needed(Call *call)
 {
     call->is_no_step = true;

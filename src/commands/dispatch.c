@@ -232,7 +232,7 @@ Status dispatch_line(Session *session, const char *text)
     text = session->inspection.run.file.evidence.recording ? debugger_expand(session, text) : text;
     session->inspection.debugger.repeat = NULL;
     if (lesson_answer_is(&session->state, text) &&
-        !(session_is_debugging(session) && debugger_owns(text)))
+        !(session_is_debugging(session) && command_is_debuggers(text)))
         return conclude(session, lesson_answer(&call, text), &call.problem, "");
     return dispatch(&call, line_split(&call.line, text, &call.problem) ? text : NULL);
 }

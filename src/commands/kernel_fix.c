@@ -256,6 +256,7 @@ static Status show(const UserKernel *kernel, KernelFix *fix, KernelSimulation *s
     fix->contents = simulation->file.evidence.contents;
     fix->fault = diagnosis_first_hazard(fix->diagnosis);
     fix->partly_written = partly_written(simulation);
+    fix->against = session->inspection.against;
     fix->lacks_sync = session->state.simulated.lacks_sync && !fix->fault;
     fix->edited = kernel->source.text;
     fix->is_python = kernel->written.source.language != LANGUAGE_C &&

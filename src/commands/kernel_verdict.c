@@ -219,8 +219,9 @@ static void judge_lines(KernelSimulation *simulation)
                         intern_format("the made-up values in %s never led to the work on %s",
                                       names_of(simulation, values, "and"), unchecked));
     if (ruled_out && !simulation->launch.recorded->use_count && !job->printed_bytes)
-        diagnosis_doubt(diagnosis,
-                        intern_format("it touched no buffer, since %s never ran", ruled_out));
+        diagnosis_doubt(
+            diagnosis,
+            intern_format("it touched no buffer, since the work on %s never ran", ruled_out));
     else if (ruled_out)
         string_list_add(&diagnosis->notes, "with these arguments, the work on %s never ran",
                         ruled_out);

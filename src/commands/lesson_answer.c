@@ -3,7 +3,7 @@
 
 #include "cuwhy/base/intern.h"
 #include "cuwhy/base/lookalike.h"
-#include "cuwhy/commands/debugger.h"
+
 #include "cuwhy/commands/external_editor.h"
 #include "cuwhy/commands/lesson_flow.h"
 #include "cuwhy/commands/pictures.h"
@@ -34,10 +34,10 @@ static bool is_command(const State *state, const char *text)
     if (!line_split(&call.line, text, &call.problem))
         return false;
     const char *first = call.line.count ? call.line.words[0].text : "";
-    return call.line.count == 0 || (command_find(first) && !debugger_owns(first)) ||
+    return call.line.count == 0 || (command_find(first) && !command_is_debuggers(first)) ||
            lesson_answer_bare_order(state, &call.line) ||
            fillers_list_has(" what what's whats how define ", first) ||
-           (!debugger_owns(first) && call_read(&call, NULL, &unused));
+           (!command_is_debuggers(first) && call_read(&call, NULL, &unused));
 }
 
 bool lesson_answer_is(const State *state, const char *text)

@@ -45,10 +45,10 @@ Status doctor_merge(Call *call, int expected)
         word++;
     if (word == call->count) {
         fleet_merge(&fleet);
-        status = fleet.records > 0 || (expected > 0 && !fleet.damaged)
-                     ? show(call->session, &fleet)
-                     : call_refuse(call, 1,
-                                   "this holds no record of doctor --json, whole and on one line");
+        status =
+            fleet.records > 0 || (expected > 0 && !fleet.damaged)
+                ? show(call->session, &fleet)
+                : call_refuse(call, 1, "no line here is a whole record from cuwhy doctor --json");
     }
     fleet_free(&fleet);
     return status;

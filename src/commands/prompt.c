@@ -44,7 +44,7 @@ static LineKind classify_line(const Session *session, const char *text, size_t l
         return LINE_IS_EMPTY;
     const char *first = call.line.words[0].text;
     /* Prose and code may start with a word such as "Next" or "print". */
-    if (debugger_owns(first) && !session_is_debugging(session) && strpbrk(text, "\r\n"))
+    if (command_is_debuggers(first) && !session_is_debugging(session) && strpbrk(text, "\r\n"))
         return LINE_IS_OTHER;
     if (call_read(&call, NULL, &state))
         return !call.command                                              ? LINE_IS_EMPTY
@@ -120,7 +120,7 @@ void prompt_run(Session *session, const char *text)
     if (take_answer(session, text + first))
         return;
     if (session_is_debugging(session) &&
-        (!text[first] || debugger_owns(debugger_expand(session, text)))) {
+        (!text[first] || command_is_debuggers(debugger_expand(session, text)))) {
         const char *repeat = session->inspection.debugger.repeat;
         script_run_text(session, text[first] || !repeat ? text : repeat);
         return;

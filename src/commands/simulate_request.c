@@ -8,6 +8,7 @@
 #include "cuwhy/files/files.h"
 #include "cuwhy/read/json_block.h"
 #include "cuwhy/read/notebook.h"
+#include "cuwhy/session/headers.h"
 #include "cuwhy/session/output.h"
 
 #include <ctype.h>
@@ -177,63 +178,15 @@ static void take_cells(SimulateRequest *request, const char *file)
     text_free(&outputs);
 }
 
-/* Adds the file that an include names, if it lies in this folder and is not yet listed. */
-static bool add_header(StringList *headers, const char *folder, size_t length, const char *name)
-{
-    Text path = {0};
-    char real[PATH_MAX];
-    text_format(&path, "%.*s/%.*s", *name == '/' ? 0 : (int)length, folder,
-                (int)strcspn(name, "\">\n"), name);
-    const bool exists = realpath(path.data, real) != NULL;
-    bool is_new = exists;
-    for (size_t i = 0; is_new && i < headers->count; i++)
-        is_new = strcmp(headers->items[i], real) != 0;
-    if (is_new)
-        string_list_add(headers, "%s", real);
-    text_free(&path);
-    return exists;
-}
-
-static void add_headers(StringList *headers, const char *text, const char *file,
-                        const NvccFlags *flags)
-{
-    const char *slash = strrchr(file, '/');
-    const char *beside = slash ? file : ".";
-    const size_t length = slash ? (size_t)(slash - file) : 1;
-    Items items = items_find(text);
-    for (const Item *item = items.items; item && item < items.items + items.count; item++) {
-        const char *name = text + item->value.start;
-        if (item->kind != ITEM_INCLUDE || !*name)
-            continue;
-        bool is_found = *name == '"' && add_header(headers, beside, length, name + 1);
-        for (size_t i = 0; !is_found && i < flags->folders.count; i++)
-            is_found = add_header(headers, flags->folders.items[i], strlen(flags->folders.items[i]),
-                                  name + 1);
-    }
-    items_free(&items);
-}
-
 /* Whether one of the user's own headers that the text includes, directly or not, defines main. */
-static bool includes_main(const SimulateRequest *request, const char *text)
+static bool includes_main(const State *state)
 {
-    enum { MOST_HEADERS = 200 };
-    StringList headers = {0};
-    bool has_main = false;
-    add_headers(&headers, text, request->files.count ? request->files.items[0] : "",
-                &request->flags);
-    for (size_t i = 0; !has_main && i < headers.count && i < MOST_HEADERS; i++) {
-        Problem unused;
-        Text header = {0};
-        if (files_read(headers.items[i], SOURCE_BYTE_LIMIT, &header, &unused)) {
-            DeviceCode code;
-            device_code_find(&code, text_string(&header), false);
-            has_main = code.has_main;
-            device_code_free(&code);
-            add_headers(&headers, text_string(&header), headers.items[i], &request->flags);
-        }
-        text_free(&header);
-    }
-    string_list_free(&headers);
+    DeviceCode code;
+    device_code_find(&code, text_string(&state->loaded.code->source), false);
+    device_code_add_headers(&code, &(Source){.find_header = headers_find, .context = (void *)state},
+                            "\"<");
+    const bool has_main = code.has_main;
+    device_code_free(&code);
     return has_main;
 }
 
@@ -261,13 +214,13 @@ static void choose_form(SimulateRequest *request, Call *call, bool is_new)
                               (!is_new && call->edits.named & ~SETTING_BIT(SET_TIMEOUT));
     const bool may_be_c = state->loaded.code->language == LANGUAGE_C ||
                           (!strstr(code.original, "import ") && !request->is_loaded);
+    state->nvcc_flags = intern(text_string(&request->flag_text));
     request->is_program =
-        may_be_c && (request->is_loaded
-                         ? !wants_kernel && (code.has_main || includes_main(request, code.original))
-                         : !wants_kernel && (code.has_main || strchr(code.original, '#')));
+        may_be_c &&
+        (request->is_loaded ? !wants_kernel && (code.has_main || includes_main(state))
+                            : !wants_kernel && (code.has_main || strchr(code.original, '#')));
     if (request->is_program)
         take_cells(request, state->loaded.code->file);
-    state->nvcc_flags = intern(text_string(&request->flag_text));
     device_code_free(&code);
 }
 

@@ -1,5 +1,6 @@
 /* The table of commands, in the order of the manual. */
 #include "cuwhy/commands/table.h"
+#include "cuwhy/model/fillers.h"
 
 #include <strings.h>
 
@@ -294,4 +295,13 @@ const Command *command_find(const char *name)
         if (strcasecmp(name, command->name) == 0)
             return command;
     return NULL;
+}
+
+bool command_is_debuggers(const char *text)
+{
+    Label word;
+    text += strspn(text, " ");
+    util_format(word.s, sizeof word.s, "%.*s", (int)number_min(strcspn(text, " \r\n"), 16), text);
+    return fillers_list_has(" next step finish back continue break delete print display list info ",
+                            word.s);
 }

@@ -113,8 +113,8 @@ void user_text_device_code(const State *state, DeviceCode *code)
                               : "",
                      loaded && loaded->language != LANGUAGE_C);
     if (loaded && loaded->language == LANGUAGE_C)
-        device_code_add_headers(code,
-                                &(Source){.find_header = headers_find, .context = (void *)state});
+        device_code_add_headers(
+            code, &(Source){.find_header = headers_find, .context = (void *)state}, "\"");
 }
 
 bool user_text_defines(const State *state, const char *name)

@@ -70,17 +70,18 @@ void device_code_find(DeviceCode *code, const char *text, bool is_python)
     list_kernels(code, &code->items);
 }
 
-static void add_includes(DeviceCode *code, const Source *source, Header from, Items items)
+static void add_includes(DeviceCode *code, const Source *source, const char *signs, Header from,
+                         Items items)
 {
     enum { HEADER_LIMIT = 64 };
     for (size_t i = 0; i < items.count && code->header_count < HEADER_LIMIT; i++) {
         const char *quoted = from.text + items.items[i].value.start;
         Header file;
         size_t old = 0;
-        if (items.items[i].kind != ITEM_INCLUDE || *quoted != '"' ||
+        if (items.items[i].kind != ITEM_INCLUDE || !strspn(quoted, signs) ||
             !source->find_header(
                 source->context, from.path,
-                intern_format("%.*s", (int)strcspn(quoted + 1, "\"\n"), quoted + 1), &file))
+                intern_format("%.*s", (int)strcspn(quoted + 1, "\">\n"), quoted + 1), &file))
             continue;
         while (old < code->header_count && code->headers[old].file.text != file.text)
             old++;
@@ -89,13 +90,13 @@ static void add_includes(DeviceCode *code, const Source *source, Header from, It
         const DeviceHeader header = {file, items_find(file.text)};
         APPEND(code->headers, code->header_count, header);
         list_kernels(code, &header.items);
-        add_includes(code, source, file, header.items);
+        add_includes(code, source, signs, file, header.items);
     }
 }
 
-void device_code_add_headers(DeviceCode *code, const Source *source)
+void device_code_add_headers(DeviceCode *code, const Source *source, const char *signs)
 {
-    add_includes(code, source, (Header){.path = NULL, code->text.data}, code->items);
+    add_includes(code, source, signs, (Header){.path = NULL, code->text.data}, code->items);
     for (size_t i = 0; i < code->header_count; i++)
         code->has_main |= defines_main(code->headers[i].file.text);
 }
@@ -426,11 +427,31 @@ static Selection select_all(const DeviceCode *code, const Recipe *recipe)
     return selection;
 }
 
+/* Whether the item has this name, and not as one of its own parameters. */
+static bool takes_from_outside(const char *text, const Item *item, const char *name)
+{
+    int depth = 0;
+    Span before = {0};
+    for (Span token = {0}; scanner_step(LANGUAGE_C, text, item->span, &token); before = token) {
+        depth += (text[token.start] == '(') - (text[token.start] == ')');
+        if (scanner_is(text, token, name))
+            return token.start >= item->head_end || depth != 1 || !scanner_is_name(text, before);
+    }
+    return false;
+}
+
 bool device_code_uses(const DeviceCode *code, const char *kernel, const char *name)
 {
     const Recipe recipe = {.kernel = kernel};
     Selection selection = select_all(code, &recipe);
-    const bool is_used = device_code_has_constant(code, name) &&
+    const Item *declaration = device_code_declaration(code, name);
+    bool is_free = !find_kernel(&code->items, kernel);
+    for (size_t i = 0; i < code->items.count && !is_free; i++)
+        is_free = selection.needed[i] && &code->items.items[i] != declaration &&
+                  takes_from_outside(code->text.data, &code->items.items[i], name);
+    const bool is_used = (is_free || (declaration && declaration->kind == ITEM_DEFINE)) &&
+                         device_code_has_constant(code, name) &&
+
                          !device_code_is_in_header(code, name) &&
                          lists(&selection.words, name, strlen(name));
     free(selection.needed);

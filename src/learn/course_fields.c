@@ -7,6 +7,7 @@
 #include "cuwhy/base/nearest.h"
 #include "cuwhy/gpu/profiles.h"
 #include "cuwhy/learn/orders.h"
+#include "cuwhy/model/fillers.h"
 #include "cuwhy/parse/expr.h"
 #include "cuwhy/parse/settings.h"
 
@@ -301,6 +302,8 @@ bool fields_take(CourseDraft *draft, const char *key, const char *value)
             continue;
         if (fields[i].in_lesson && draft->course->count == 0)
             return REFUSE(draft, "%s must follow \"lesson: NAME\"", key);
+        if (!fillers_list_has(" expect costs points ", fields[i].key))
+            draft->after = AFTER_OTHER;
         return *value ? fields[i].take(draft, value) : REFUSE(draft, "%s is empty", key);
     }
     REFUSE(draft, "there is no field \"%s\"", key);

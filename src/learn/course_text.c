@@ -62,7 +62,7 @@ static bool read_line(FieldSplitter *splitter, const char *line, const char *end
         splitter->new_paragraph |= start >= end;
         return true;
     }
-    if (start > line && splitter->key.s[0]) {
+    if ((start > line || *start == '|') && splitter->key.s[0]) {
         add_text(splitter, start, end);
         return true;
     }

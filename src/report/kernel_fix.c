@@ -80,10 +80,11 @@ void kernel_fix_write(Doc *doc, const KernelFix *fix)
         : is_whole                    ? STYLE_GOOD
                                       : STYLE_WARN,
         fix->fault && fix->fault->rule == RULE_BAD_ARGUMENT ? "THE FAULT IS IN AN ARGUMENT"
-        : fix->fault ? (is_changed ? "THE KERNEL HAS TO CHANGE TOO" : "THE FAULT IS IN THE KERNEL")
+        : fix->fault
+            ? (is_changed ? "THE CODE HAS TO CHANGE TOO" : "THE FAULT IS NOT IN THE LAUNCH")
         : fix->lacks_sync ? "THE MISSING-SYNC IS IN THE HOST'S CODE"
         : is_changed      ? (is_whole ? "FIXED" : "FIXED, AS FAR AS IT RAN")
-        : is_whole        ? (fix->partly_written ? "NO FAULT FOUND" : "NOTHING TO FIX")
+        : is_whole        ? "NO FAULT FOUND"
                           : "NO FAULT FOUND SO FAR",
         fix->diagnosis->gpu);
     proposal_write_settings(doc, is_changed ? "was" : "launch", STYLE_PLAIN, fix->before,
@@ -102,6 +103,10 @@ void kernel_fix_write(Doc *doc, const KernelFix *fix)
         doc_put(doc, STYLE_WARN,
                 "Only part of %s is written, and cuwhy cannot tell whether that is meant\n",
                 fix->partly_written);
+    if (!fix->fault && fix->against)
+        doc_put(doc, STYLE_WARN,
+                "fix repairs launches, and did not check the result; simulate against=%s does\n",
+                fix->against);
     if (!fix->fault && is_changed && is_whole)
         doc_text(doc, STYLE_PLAIN,
                  launch_difference(fix->before, after, SETTING_BIT(SET_BLOCK)) == SETTING_COUNT

@@ -118,7 +118,8 @@ static void write_ways(Doc *doc, const Lesson *lesson, bool at_prompt)
         doc_text(doc, STYLE_PLAIN,
                  lesson->kind == LESSON_LAUNCH
                      ? "settings after your learn command; or start cuwhy, and type it there\n"
-                     : "cuwhy alone, then your learn command at its prompt, and then the answer\n");
+                     : "the answer at cuwhy's prompt: start cuwhy, and repeat your learn command "
+                       "there\n");
         return;
     }
     doc_text(doc, STYLE_PLAIN,

@@ -183,7 +183,7 @@ static void write_offers(Doc *doc, const json_t *origin, bool is_whole)
     doc_hang(doc);
     if (*read) {
         doc_put(doc, STYLE_CODE, "why %s%s", read, strcmp(read, element) == 0 ? " 1" : "");
-        doc_text(doc, STYLE_PLAIN, " follows a load further back; ");
+        doc_text(doc, STYLE_PLAIN, " explains a value that it read; ");
     }
     if (json_array_size(reads) > MOST_ROWS && !is_whole) {
         doc_put(doc, STYLE_CODE, "why %s all", element);

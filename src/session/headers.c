@@ -6,6 +6,7 @@
 #include "cuwhy/files/files.h"
 #include "cuwhy/read/clean.h"
 #include "cuwhy/session/state.h"
+#include "cuwhy/toolchain/nvcc_flags.h"
 
 #include <sys/stat.h>
 
@@ -40,11 +41,12 @@ bool headers_find(void *context, const char *from, const char *name, Header *hea
     if (strcmp(file, PASTED) != 0 && strcmp(file, TYPED) != 0 &&
         load(file, slash ? (size_t)(slash - file) + (slash == file) : 0, name, header))
         return true;
-    for (const char *at = intern_format(" %s", state->nvcc_flags ? state->nvcc_flags : "");
-         (at = util_after(at, " -I")) != NULL;) {
-        at += strspn(at, " =");
-        if (load(at, strcspn(at, " "), name, header))
-            return true;
-    }
-    return false;
+    NvccFlags flags = {0};
+    Problem unused;
+    bool is_found = false;
+    nvcc_flags_read(&flags, state->nvcc_flags ? state->nvcc_flags : "", NOWHERE, &unused);
+    for (size_t i = 0; i < flags.folders.count && !is_found; i++)
+        is_found = load(flags.folders.items[i], strlen(flags.folders.items[i]), name, header);
+    nvcc_flags_free(&flags);
+    return is_found;
 }

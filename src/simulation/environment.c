@@ -23,6 +23,14 @@ static void extend(StringList *variables, const char *name, const char *path, bo
                         goes_last ? path : old);
 }
 
+static bool link_from_toolkit(const Build *build, const char *folder, const char *name,
+                              Problem *problem)
+{
+    return symlink(intern_format("%s%s%s", build->toolkit->headers, folder, name),
+                   workspace_path(build->workspace, name).s) == 0 ||
+           problem_set(problem, NOWHERE, "cannot write in %s", build->workspace->folder);
+}
+
 bool environment_prepare(const Build *build, StringList *variables, Problem *problem)
 {
     const Workspace *workspace = build->workspace;
@@ -35,10 +43,12 @@ bool environment_prepare(const Build *build, StringList *variables, Problem *pro
     string_list_add(variables, "TRITON_LIBCUDA_PATH=%s", workspace->folder);
     string_list_add(variables, "NUMBA_ENABLE_CUDASIM=0");
     string_list_add(variables, "TRITON_INTERPRET=0");
-    /* Triton compiles a little C against the driver. */
-    const bool has_header = symlink(intern_format("%scuda.h", build->toolkit->headers),
-                                    workspace_path(workspace, "cuda.h").s) == 0;
-    return (has_header || problem_set(problem, NOWHERE, "cannot write in %s", workspace->folder)) &&
+    /* Triton compiles a little C against the driver. A program does not start without NVIDIA's
+     * runtime, though it is never called, and the loader does not know the folder of make deps. */
+    return link_from_toolkit(build, "", "cuda.h", problem) &&
+           link_from_toolkit(build, "../lib/",
+                             intern_format("libcudart.so.%d", build->toolkit->major), problem) &&
+
            build_link_runtime(build, DRIVER_NAME, problem) &&
            build_link_runtime(build, "libcuda.so", problem) &&
            workspace_write(workspace, "sitecustomize.py", start_text, problem) &&

@@ -124,6 +124,12 @@ test_own_headers_are_read_and_no_others() {
     has '(line 3 of two.cuh)'
 }
 
+test_points_that_follow_no_case_are_refused() {
+    twice 'case: x[4]=2 y[4] grid=1 block=4' 'answer: y[threadIdx.x] = 2 * x[threadIdx.x]' 'points: 10'
+    cuwhy learn course.txt
+    complains 'points must follow the case or the goal'
+}
+
 test_no_hazard_earns_points() {
     needs_nvcc
     twice 'case: x[4] y[4] grid=1 block=4' 'answer: y[threadIdx.x] = 2 * x[threadIdx.x]'

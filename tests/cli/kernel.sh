@@ -68,14 +68,14 @@ test_fix_keeps_the_grid_of_a_kernel_with_a_block_for_each_row() {
         'k<<<rows, 1024>>>(a, n);'
     echo "__global__ void k(float *a, int n) { a[blockIdx.x * n + threadIdx.x] = 1; }$launch" >a.cu
     script --gpu=t4 'simulate a.cu' fix
-    has 'THE KERNEL HAS TO CHANGE TOO'
+    has 'THE CODE HAS TO CHANGE TOO'
     lacks 'keep the grid' 'rows = 16'
 }
 
 test_fix_says_when_the_fault_is_in_the_kernel() {
     start
     script --gpu=t4 'simulate clear.cu' fix
-    has 'THE FAULT IS IN THE KERNEL'
+    has 'THE FAULT IS NOT IN THE LAUNCH'
     lacks 'stays as it is' FIXED
 }
 
@@ -167,7 +167,7 @@ cudaMalloc(&a, 128 * 64 * 4);\nk<<<dim3(128 / TILE, 64 / TILE), dim3(TILE, TILE)
     sed -i 's/TILE 64/TILE 32/; s/dim3(TILE, TILE)/dim3(16, 16)/' a.cu
     script --gpu=t4 'simulate a.cu' fix
     has 'Only part of a is written'
-    lacks 'NOTHING TO FIX'
+    has 'NO FAULT FOUND'
 }
 
 test_a_buffer_with_an_element_for_each_block_follows_the_grid() {

@@ -28,6 +28,22 @@ test_faults_that_hide_at_round_sizes() {
     done
 }
 
+test_a_parameter_in_capitals_is_a_size_too() {
+    needs_nvcc
+    cat >k.cu <<'END'
+__global__ void k(const float *x, float *y, int N) {
+    int i = blockIdx.x * 64 + threadIdx.x;
+    if (i < N / 4 * 4) y[i] = 2 * x[i];
+}
+void serial(const float *x, float *y, int N) { for (int i = 0; i < N; i++) y[i] = 2 * x[i]; }
+END
+    script --gpu=t4 'let N=256 x[N] y[N]' 'simulate k.cu grid=cdiv(N,64) block=64 against=serial' fix
+    has 'hazard[wrong-result]' 'N=1' 'did not check the result; simulate against=serial'
+    sed -i '1i const int N = 256;' k.cu
+    script --gpu=t4 'let N=256 x[N] y[N]' 'simulate k.cu grid=cdiv(N,64) block=64 against=serial'
+    has 'hazard[wrong-result]'
+}
+
 test_the_smallest_case_is_what_later_commands_see() {
     needs_nvcc
     script --gpu=t4 --json "simulate $ROOT/cuda/examples/pairs.cu against=serial" 'print n'

@@ -20,7 +20,5 @@ Status debugger_thread(Call *call);
 
 /* The line that a short form such as "n" or "p sum" stands for, interned; or else `text` itself. */
 const char *debugger_expand(const Session *session, const char *text);
-/* Whether a line starts with a command that only the debugger has. */
-bool debugger_owns(const char *text);
 
 #endif

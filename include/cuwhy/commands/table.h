@@ -45,6 +45,8 @@ extern const Command command_of_file;
 
 /* Ignores case, and knows a few other names, such as exit. NULL if there is none. */
 const Command *command_find(const char *name);
+/* Whether a line starts with a command that only the debugger has. */
+bool command_is_debuggers(const char *text);
 
 /* Shows the verdict on the current launch. Returns whether it is sound. */
 bool check_show(Session *session, const char *command);

@@ -26,8 +26,9 @@ typedef struct {
 bool device_code_is_ptx(const char *text);
 /* `text` must outlive it. */
 void device_code_find(DeviceCode *code, const char *text, bool is_python);
-/* Adds the quoted includes that `source` can find, and theirs in turn. */
-void device_code_add_headers(DeviceCode *code, const Source *source);
+/* Adds the includes that open with one of `signs` and that `source` can find, and theirs in turn.
+ */
+void device_code_add_headers(DeviceCode *code, const Source *source, const char *signs);
 void device_code_free(DeviceCode *code);
 /* The first definition of this kernel, whose name may have namespaces and template arguments; or
  * NULL. */

@@ -15,6 +15,7 @@ typedef struct {
     StringList steps;             /* none if the launch stays */
     const RunFinding *fault;      /* that is left, and lies in the kernel; or NULL */
     const char *partly_written;   /* a buffer, or NULL */
+    const char *against;          /* the reference of the comparison before, or NULL */
     bool changes_constant;        /* of the kernel */
     const char *file, *text, *edited;
     bool is_python;
