@@ -6,7 +6,12 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CUWHY=$(cd "$ROOT" && cd "${BUILD:-build}" && pwd)/cuwhy
 export PRETEND=${CUWHY%/*}/tests/pretend
+# The nvcc of make deps is not on the PATH.
+if [[ -s ${CUWHY%/*}/nvcc-path && -x $(<"${CUWHY%/*}/nvcc-path") ]] && ! nvcc --version &>/dev/null; then
+    PATH=$(dirname "$(<"${CUWHY%/*}/nvcc-path")"):$PATH
+fi
 SKIPPED=77
+
 export LC_ALL=C.UTF-8
 unset NO_COLOR CUWHY_WORKER CUWHY_TRACER CUWHY_PATIENCE CUWHY_CACHE_MB XDG_STATE_HOME XDG_CACHE_HOME TMUX
 [[ ${WANTS_GPU-} ]] || export CUDA_VISIBLE_DEVICES=

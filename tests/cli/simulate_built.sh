@@ -12,7 +12,7 @@ write_program() {
 }
 
 # builds NAME FLAG...
-builds() { nvcc -Wno-deprecated-gpu-targets -o "$1" main.cu "${@:2}" -Xlinker "-rpath=$(toolkit_libraries)"; }
+builds() { nvcc -Wno-deprecated-gpu-targets -o "$1" main.cu "${@:2}" -Xlinker "-rpath-link=$(toolkit_libraries)"; }
 
 test_one_report_names_the_process_and_the_line() {
     write_program
