@@ -12,7 +12,7 @@ write_program() {
 }
 
 # builds NAME FLAG...
-builds() { nvcc -Wno-deprecated-gpu-targets -o "$1" main.cu "${@:2}" -Xlinker "-rpath-link=$(toolkit_libraries)"; }
+builds() { nvcc -Wno-deprecated-gpu-targets -o "$1" main.cu "${@:2}"; }
 
 test_one_report_names_the_process_and_the_line() {
     write_program
@@ -39,7 +39,7 @@ test_packed_code_and_a_library() {
     for mode in speed size; do
         builds libwork.so -cudart=shared -shared -Xcompiler -fPIC -Xfatbin=-compress-all "--compress-mode=$mode"
         ! grep -q 'st.global' libwork.so || fail "it is not packed"
-        cc -o app caller.c ./libwork.so
+        cc -o app caller.c ./libwork.so "-Wl,-rpath-link=$(toolkit_libraries)"
         simulate -- ./app one
         status_is 1
         has 'hazard[out-of-bounds]' 'of libwork.so:' 'st.global' 'add -lineinfo -g'
