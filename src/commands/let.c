@@ -180,12 +180,14 @@ static const char *take_file(Scan *scan)
     const bool is_quoted = *start == '"' || *start == '\'';
     size_t length = strcspn(start + is_quoted, is_quoted ? (char[]){*start, '\0'} : " ");
     length -= !is_quoted && length && strchr(",;", start[length - 1]);
-    const char *name = intern_format("%.*s", (int)length, start + is_quoted);
+        char name[LINE_LIMIT + 1];
+    util_format(name, sizeof name, "%.*s", (int)length, start + is_quoted);
     if (!npy_is_name(name))
         return NULL;
+
     scan->at =
         (size_t)number_min(start - scan->text + (Int128)length + (is_quoted ? 2 : 0), scan->end);
-    return name;
+    return intern(name);
 }
 
 static bool read_file(Call *call, const char *start, size_t length, const char *file)
