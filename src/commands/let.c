@@ -180,7 +180,7 @@ static const char *take_file(Scan *scan)
     const bool is_quoted = *start == '"' || *start == '\'';
     size_t length = strcspn(start + is_quoted, is_quoted ? (char[]){*start, '\0'} : " ");
     length -= !is_quoted && length && strchr(",;", start[length - 1]);
-        char name[LINE_LIMIT + 1];
+    char name[LINE_LIMIT + 1];
     util_format(name, sizeof name, "%.*s", (int)length, start + is_quoted);
     if (!npy_is_name(name))
         return NULL;

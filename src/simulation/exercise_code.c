@@ -82,10 +82,11 @@ CompileStatus exercise_compile_own(Exercise *exercise, Problem *problem)
                            ? asked.kernels.items[0]
                        : device.kernels.count ? device.kernels.items[0]
                                               : "";
-    const CompileStatus status = compile(
-        exercise, &exercise->own,
-        (KernelOrder){&device, .recipe = {.kernel = name}, .is_verbatim = exercise->lesson->answer.length},
-        problem);
+    const CompileStatus status =
+        compile(exercise, &exercise->own,
+                (KernelOrder){&device, .recipe = {.kernel = name},
+                              .is_verbatim = exercise->lesson->answer.length},
+                problem);
     device_code_free(&asked);
     device_code_free(&device);
     return status;

@@ -295,8 +295,8 @@ const char *pattern_of_size(const char *name, const SizeTrial *trials, int count
             return intern_format("it is right only when %s is a multiple of %s", name,
                                  number_text(tile).s);
         if (obeys(trials, count, is_no_multiple, tile, 0, tile))
-            return intern_format("from %s on it is right only when %s is a multiple of that",
-                                 number_text(tile).s, name);
+            return intern_format("above %s=%s it is right only when %s is a multiple of %s", name,
+                                 number_text(tile).s, name, number_text(tile).s);
         if (obeys(trials, count, has_remainder, tile, 1, 2) ||
             obeys(trials, count, has_remainder, tile, 0, 0))
             return intern_format("it is wrong only when %s is %sa multiple of %s", name,
