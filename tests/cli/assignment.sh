@@ -134,8 +134,8 @@ test_no_hazard_earns_points() {
     needs_nvcc
     twice 'case: x[4] y[4] grid=1 block=4' 'answer: y[threadIdx.x] = 2 * x[threadIdx.x]'
     echo 'y[threadIdx.x + 4] = y[threadIdx.x] = 2 * x[threadIdx.x] /* cuwhy: ignore[out-of-bounds] */ + 0' >ignores
-    echo 'int sum; for (int i = 0; i < 2; i++) sum += x[threadIdx.x]; y[threadIdx.x] = sum' >unset
-    cuwhy grade course.txt ignores unset
+    echo 'int sum; for (int i = 0; i < 2; i++) sum += x[threadIdx.x]; y[threadIdx.x] = sum' >no-start
+    cuwhy grade course.txt ignores no-start
     has '0 of 2 students' 'past the end of y' 'sum before it is set'
 }
 
