@@ -74,31 +74,17 @@ template <typename T, size_t axes, template <typename> class Traits = DefaultPtr
 struct TensorAccessor {
     T *start;
     const Index *sizes, *strides;
-    __device__ TensorAccessor<T, axes - 1, Traits, Index> operator[](Index i) const
+    __device__ T &along(Index i, std::true_type /* the last axis */) const
+    {
+        return start[i * strides[0]];
+    }
+    __device__ TensorAccessor<T, axes - 1, Traits, Index> along(Index i, std::false_type) const
     {
         return {start + i * strides[0], sizes + 1, strides + 1};
     }
-    __device__ Index size(Index axis) const
+    __device__ decltype(auto) operator[](Index i) const
     {
-        return sizes[axis];
-    }
-    __device__ Index stride(Index axis) const
-    {
-        return strides[axis];
-    }
-    __device__ T *data() const
-    {
-        return start;
-    }
-};
-
-template <typename T, template <typename> class Traits, typename Index>
-struct TensorAccessor<T, 1, Traits, Index> {
-    T *start;
-    const Index *sizes, *strides;
-    __device__ T &operator[](Index i) const
-    {
-        return start[i * strides[0]];
+        return along(i, std::integral_constant<bool, axes == 1>{});
     }
     __device__ Index size(Index axis) const
     {

@@ -31,6 +31,12 @@ void text_add(Text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
+void text_set(Text *text, const char *string)
+{
+    text_cut(text, 0);
+    text_add(text, string);
+}
+
 void text_repeat(Text *text, const char *string, int times)
 {
     const size_t length = strlen(string);

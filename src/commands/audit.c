@@ -64,7 +64,7 @@ typedef struct {
     Project project;
     Audit audit;
     const char *sarif;
-    json_t *baseline;
+    json_t *baseline; /* the results of its log, or NULL */
     bool is_whole;
 } Auditing;
 
@@ -81,10 +81,12 @@ static bool read_baseline(Auditing *auditing, const char *name)
     Text text = {0};
     const bool is_read = files_read(name, PROJECT_FILE_LIMIT, &text, problem);
     const char *json = text_string(&text);
-    auditing->baseline = json_loads(json + (util_starts(json, "\ufeff") ? 3 : 0), 0, NULL);
+    json_t *log = json_loads(json + (util_starts(json, "\ufeff") ? 3 : 0), 0, NULL);
+    auditing->baseline =
+        json_incref(json_object_get(json_array_get(json_object_get(log, "runs"), 0), "results"));
+    json_decref(log);
     text_free(&text);
-    if (is_read && json_is_array(json_object_get(
-                       json_array_get(json_object_get(auditing->baseline, "runs"), 0), "results")))
+    if (is_read && json_is_array(auditing->baseline))
         return true;
     if (is_read)
         problem_set(problem, NOWHERE, "%s is no SARIF log, or is damaged", name);

@@ -112,13 +112,12 @@ static bool may_rephrase(const Line *line, const State *state, Text *meant)
 /* Numbers with blanks between them, where the data has that many axes; or NULL. */
 static const char *bare_axes(const Line *line, const Lesson *lesson)
 {
+    if (line->count < 2 || line->count > 3 || lesson->start.data.size[line->count - 1] <= 1)
+        return NULL;
     const char *axes = line->words[0].text;
     for (int i = 1; i < line->count; i++)
         axes = intern_format("%s,%s", axes, line->words[i].text);
-    return line->count >= 2 && line->count <= 3 && !axes[strspn(axes, "0123456789,")] &&
-                   !strstr(axes, ",,") && lesson->start.data.size[line->count - 1] > 1
-               ? axes
-               : NULL;
+    return !axes[strspn(axes, "0123456789,")] && !strstr(axes, ",,") ? axes : NULL;
 }
 
 /* Elsewhere a bare number is the block, and two are a grid and a block. A lesson is more often

@@ -169,8 +169,7 @@ static void take_cells(SimulateRequest *request, const char *file)
     if (notebook_read(json, &cells, &outputs) && cells.length) {
         request->notebook = intern(file);
         string_list_free(&request->files);
-        text_cut(&request->pasted, 0);
-        text_add(&request->pasted, cells.data);
+        text_set(&request->pasted, cells.data);
     }
     json_decref(json);
     text_free(&text);
@@ -216,9 +215,9 @@ static void choose_form(SimulateRequest *request, Call *call, bool is_new)
                           (!strstr(code.original, "import ") && !request->is_loaded);
     state->nvcc_flags = intern(text_string(&request->flag_text));
     request->is_program =
-        may_be_c &&
-        (request->is_loaded ? !wants_kernel && (code.has_main || includes_main(state))
-                            : !wants_kernel && (code.has_main || strchr(code.original, '#')));
+        may_be_c && !wants_kernel &&
+        (code.has_main ||
+         (request->is_loaded ? includes_main(state) : strchr(code.original, '#') != NULL));
     if (request->is_program)
         take_cells(request, state->loaded.code->file);
     device_code_free(&code);
@@ -286,8 +285,7 @@ bool simulate_request_may_run(SimulateRequest *request, Call *call)
         session->permitted_file = file;
         return true;
     }
-    text_cut(&session->awaits_yes, 0);
-    text_add(&session->awaits_yes, call->line.text);
+    text_set(&session->awaits_yes, call->line.text);
     doc_put(&session->doc, STYLE_WARN,
             "Run %s? Its host code can do all that you can on this machine. Type yes or no.\n",
             file ? file : "the pasted program");

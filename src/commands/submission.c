@@ -102,10 +102,7 @@ static void take_files(Marking *marking, const Submission *submission)
         else if (has_lines || count == 1)
             answer_file_take(marking, files[i].text);
     }
-    bool has_answer = false;
-    for (int i = 0; i < marking->course->count; i++)
-        has_answer |= row->grades[i].result != GRADE_UNANSWERED;
-    if (!has_answer)
+    if (!grade_row_has_answer(row, marking->course))
         util_copy(row->problem, GRADE_TEXT, explain_no_answer(marking, files, count));
     free(files);
 }

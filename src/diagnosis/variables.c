@@ -197,10 +197,9 @@ static const char *parameter_name(const char *list, size_t count, size_t number)
 const char *variables_parameter(SourceLine definition, const Kernel *kernel, size_t number)
 {
     enum { LINES_BEFORE = 3 };
-    const char *last = strrchr(kernel->name, ':');
     for (uint32_t back = 0; back <= LINES_BEFORE && back < definition.line; back++) {
         const char *line = source_line_start((SourceLine){definition.file, definition.line - back});
-        const Span name = find(line, line_span(line), last ? last + 1 : kernel->name);
+        const Span name = find(line, line_span(line), kernel_bare_name(kernel));
         const char *open = name.end ? strchr(line + name.end, '(') : NULL;
         if (open)
             return parameter_name(open + 1, kernel->parameters.count, number);

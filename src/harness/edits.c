@@ -245,8 +245,7 @@ static bool edit_settings(const Editing *editing, int block_depth, int depth, Te
     static const SettingId order[] = {SET_BLOCK, SET_GRID, SET_SMEM};
     const char *original = editing->written->source.text;
     *editing->is_literal = false;
-    text_cut(text, 0);
-    text_add(text, original);
+    text_set(text, original);
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (!gives(editing, text->data, SETTING_BIT(order[i])) &&
             !edit_setting(editing, order[i], order[i] == SET_BLOCK ? block_depth : depth, text))

@@ -84,8 +84,7 @@ static bool take_course(CourseDraft *draft, const char *value)
 
 static bool take_title(CourseDraft *draft, const char *value)
 {
-    text_cut(&current(draft)->title, 0);
-    text_add(&current(draft)->title, value);
+    text_set(&current(draft)->title, value);
     return true;
 }
 

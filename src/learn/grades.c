@@ -37,6 +37,14 @@ const char *grade_row_student(const GradeRow *row)
     return intern_one_line(row->student[0] ? row->student : row->file);
 }
 
+bool grade_row_has_answer(const GradeRow *row, const Course *course)
+{
+    for (int i = 0; i < course->count; i++)
+        if (row->grades[i].result != GRADE_UNANSWERED)
+            return true;
+    return false;
+}
+
 int grade_row_passes(const GradeRow *row, const Course *course)
 {
     int passes = 0;

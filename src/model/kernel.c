@@ -118,6 +118,12 @@ const char *kernel_title(const Kernel *kernel)
     return kernel->signature ? kernel->signature : kernel->symbol;
 }
 
+const char *kernel_bare_name(const Kernel *kernel)
+{
+    const char *last = strrchr(kernel->name, ':');
+    return last ? last + 1 : kernel->name;
+}
+
 /* Skips what a demangler and source code spell differently: qualifiers, casts and spaces. */
 static const char *skip_spelling(const char *at)
 {

@@ -130,12 +130,10 @@ static bool is_certain(Auditing *auditing, const CodeSite *code, const Launch *l
     profile_find(DEFAULT_PROFILE, &large, &(ProfileMatches){0});
     verdict_judge_quietly(&verdict, &large, launch);
     const bool is_of_gpu = verdict_is_sound(&verdict);
-    evaluator->trusts_assertions = is_of_gpu;
-    evaluator_assume(evaluator, NULL, 0);
+    evaluator_trust_assertions(evaluator, is_of_gpu);
     const bool is_reached =
         evaluator_knows(evaluator, code->reach) && !evaluator_is_false(evaluator, code->reach);
-    evaluator->trusts_assertions = false;
-    evaluator_assume(evaluator, NULL, 0);
+    evaluator_trust_assertions(evaluator, false);
     return is_reached && !(is_of_gpu && code->optin_is_checked);
 }
 

@@ -164,10 +164,8 @@ static const char *fingerprint_of(const AuditEntry *entry, json_t *seen)
     return intern_format("%s:%lld", hash, (long long)number);
 }
 
-void audit_count(Audit *audit, const json_t *baseline)
+void audit_count(Audit *audit, const json_t *results)
 {
-    const json_t *results =
-        json_object_get(json_array_get(json_object_get(baseline, "runs"), 0), "results");
     json_t *known = json_object();
     json_t *seen = json_object();
     for (size_t i = 0; i < json_array_size(results); i++)

@@ -53,8 +53,7 @@ static size_t prompt_length(const char *line)
 void clean_line(Text *cleaned, const char *line, size_t length)
 {
     const char *start = line + strspn(line, " ");
-    text_cut(cleaned, 0);
-    text_add(cleaned, "");
+    text_set(cleaned, "");
     if (strncmp(start, "```", 3) == 0 && !strpbrk(start + 3, "<(="))
         return;
     for (const char *end = line + length; line < end;) {

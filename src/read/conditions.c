@@ -272,8 +272,7 @@ void conditions_add(Evaluator *evaluator, const CodeSite *code, const Verdict *v
                     bool plausible_only, LaunchSite *site)
 {
     const Work work = {evaluator, code, site, plausible_only};
-    evaluator->trusts_assertions = true;
-    evaluator_assume(evaluator, NULL, 0);
+    evaluator_trust_assertions(evaluator, true);
     /* The axes that are likeliest to break come first. */
     for (int axis = 1; axis < 3; axis++)
         if (site->unknown & PART_BIT(SET_GRID, axis))
@@ -302,8 +301,7 @@ void conditions_add(Evaluator *evaluator, const CodeSite *code, const Verdict *v
                                            {id, axis},
                                            {code_launch_part(code, id, axis)},
                                            .limit = 1});
-    evaluator->trusts_assertions = false;
-    evaluator_assume(evaluator, NULL, 0);
+    evaluator_trust_assertions(evaluator, false);
 }
 
 /* A test such as x.empty() is a guard, though its value is not known. */
@@ -325,8 +323,7 @@ static bool asks_if_empty(Evaluator *evaluator, TermId path)
 void conditions_add_empty(Evaluator *evaluator, const CodeSite *code, LaunchSite *site)
 {
     const Work work = {evaluator, code, .site = site};
-    evaluator->trusts_assertions = true;
-    evaluator_assume(evaluator, NULL, 0);
+    evaluator_trust_assertions(evaluator, true);
     for (int axis = 0;
          axis < 3 && code->framework != FRAMEWORK_TRITON && code->framework != FRAMEWORK_CUPY;
          axis++) {
@@ -340,6 +337,5 @@ void conditions_add_empty(Evaluator *evaluator, const CodeSite *code, LaunchSite
                             .limit = 1, .is_plausible = true}));
         break;
     }
-    evaluator->trusts_assertions = false;
-    evaluator_assume(evaluator, NULL, 0);
+    evaluator_trust_assertions(evaluator, false);
 }

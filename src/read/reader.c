@@ -295,8 +295,7 @@ static void take_embedded_launches(Reader *reader)
         !strstr(python, "cupy") && !strstr(python, "pycuda") && embedded_code_find(python, &code) &&
         strstr(code.data, "<<<")) {
         text_add(&reader->whole, reader->whole.length ? "" : python);
-        text_cut(&reader->source, 0);
-        text_add(&reader->source, code.data);
+        text_set(&reader->source, code.data);
         reader->language = LANGUAGE_C;
     }
     text_free(&code);
@@ -329,8 +328,7 @@ bool reader_finish(Reader *reader, const char *name, const Names *names, Problem
         (reader->has_chevrons || language_is_source_name(name)))
         return problem_set(problem, NOWHERE, "code may have %d MiB", SOURCE_BYTE_LIMIT >> 20);
     if (reader->source_cut) {
-        text_cut(&reader->source, 0);
-        text_add(&reader->source, text_string(&reader->quoted));
+        text_set(&reader->source, text_string(&reader->quoted));
         reader->language = LANGUAGE_C;
     }
     take_embedded_launches(reader);

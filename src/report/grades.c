@@ -63,11 +63,9 @@ static void write_parts(Doc *doc, const char *title, const Lesson *lesson, const
 static void write_reasons(Doc *doc, const Course *course, const GradeRow *row)
 {
     bool has_any = row->problem[0];
-    bool has_answer = false;
-    for (int i = 0; i < course->count; i++)
-        has_answer |= row->grades[i].result != GRADE_UNANSWERED;
     /* Where points are given, a missing answer costs some, and so it is told too. */
-    const GradeResult least = course->has_points && has_answer ? GRADE_UNANSWERED : GRADE_MISSED;
+    const GradeResult least =
+        course->has_points && grade_row_has_answer(row, course) ? GRADE_UNANSWERED : GRADE_MISSED;
     for (int i = 0; i < course->count; i++)
         has_any |= row->grades[i].result >= least && row->grades[i].result != GRADE_PASSED;
     if (has_any)

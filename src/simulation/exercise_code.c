@@ -120,7 +120,7 @@ const char *exercise_kernel_name(const Exercise *exercise)
     const Kernel *compiled = exercise->own.compiled.kernel;
     DeviceCode asked;
     if (compiled)
-        return strrchr(compiled->name, ':') ? strrchr(compiled->name, ':') + 1 : compiled->name;
+        return kernel_bare_name(compiled);
     device_code_find(&asked, exercise->lesson->code.data, false);
     const char *name = intern(asked.kernels.count ? asked.kernels.items[0] : "");
     device_code_free(&asked);
@@ -145,8 +145,7 @@ static Source source_of(const ExerciseCode *code, const Names *names)
 
 static bool launches_kernel(const Exercise *exercise, const CodeSite *site)
 {
-    const char *last = strrchr(site->kernel->name, ':');
-    return strcmp(last ? last + 1 : site->kernel->name, exercise_kernel_name(exercise)) == 0;
+    return strcmp(kernel_bare_name(site->kernel), exercise_kernel_name(exercise)) == 0;
 }
 
 /* A template gets the arguments of its first launch. */

@@ -28,24 +28,28 @@ static JobRun within(const ExerciseRun *run, double seconds, Watch *watch)
     return (JobRun){&run->exercise->lesson->gpu, seconds, watch, run->exercise->waiter};
 }
 
+static const char *explain_refusal(const Gpu *gpu, const Launch *launch)
+{
+    Verdict verdict;
+    verdict_judge(&verdict, gpu, launch);
+    return intern_format("the launch is refused: %s", verdict.findings[0].message);
+}
+
 const char *exercise_simulate(ExerciseRun *run, const JobSource *source, JobFile *job,
                               double seconds, Problem *problem)
 {
     const Gpu *gpu = &run->exercise->lesson->gpu;
-    Verdict verdict;
     if (!simulate(run, source, job, within(run, seconds, NULL), problem))
         return intern(problem->message);
     diagnosis_free(&run->diagnosis);
     diagnosis_make(&run->diagnosis, &job->evidence, gpu);
     run->finding = diagnosis_first_hazard(&run->diagnosis);
-    verdict_judge(&verdict, gpu, &job->launch);
     return run->finding ? run->finding->message
            : job->evidence.timed_out
                ? intern_format("the kernel had not ended after %.0f s", seconds)
-           : job->evidence.was_refused
-               ? intern_format("the launch is refused: %s", verdict.findings[0].message)
-           : !job->job->has_results ? run->diagnosis.ending
-                                    : NULL;
+           : job->evidence.was_refused ? explain_refusal(gpu, &job->launch)
+           : !job->job->has_results    ? run->diagnosis.ending
+                                       : NULL;
 }
 
 static void add_costs(double costs[COST_COUNT], const Job *job)

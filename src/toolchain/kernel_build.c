@@ -134,12 +134,6 @@ static bool run_compilers(Compiling *compiling)
     return made;
 }
 
-static void copy_text(Text *to, const char *from)
-{
-    text_cut(to, 0);
-    text_add(to, from);
-}
-
 static bool compile_or_reuse(Compiling *compiling, const Text *source)
 {
     CompiledKernel *compiled = compiling->compiled;
@@ -148,9 +142,9 @@ static bool compile_or_reuse(Compiling *compiling, const Text *source)
         strcmp(text_string(&last->source), source->data) == 0) {
         free(compiled->source_path);
         compiled->source_path = util_duplicate(last->path.data, SIZE_MAX);
-        copy_text(&compiled->ptx, last->ptx.data);
-        copy_text(&compiling->debug_ptx, text_string(&last->debug_ptx));
-        copy_text(&compiling->build.messages, text_string(&last->messages));
+        text_set(&compiled->ptx, last->ptx.data);
+        text_set(&compiling->debug_ptx, text_string(&last->debug_ptx));
+        text_set(&compiling->build.messages, text_string(&last->messages));
         return true;
     }
     const bool made =
@@ -158,11 +152,11 @@ static bool compile_or_reuse(Compiling *compiling, const Text *source)
         run_compilers(compiling);
     if (last && made) {
         last->cc = compiling->order->cc;
-        copy_text(&last->source, source->data);
-        copy_text(&last->path, compiled->source_path);
-        copy_text(&last->ptx, text_string(&compiled->ptx));
-        copy_text(&last->debug_ptx, text_string(&compiling->debug_ptx));
-        copy_text(&last->messages, text_string(&compiling->build.messages));
+        text_set(&last->source, source->data);
+        text_set(&last->path, compiled->source_path);
+        text_set(&last->ptx, text_string(&compiled->ptx));
+        text_set(&last->debug_ptx, text_string(&compiling->debug_ptx));
+        text_set(&last->messages, text_string(&compiling->build.messages));
     }
     return made;
 }

@@ -19,6 +19,8 @@ typedef struct {
 
 const char *text_string(const Text *text);
 void text_add(Text *text, const char *string);
+/* Replaces all of it. `string` must lie outside it. */
+void text_set(Text *text, const char *string);
 void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_repeat(Text *text, const char *string, int times);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);

@@ -40,6 +40,7 @@ double grade_points(const LessonGrade *grade, const Lesson *lesson);
 
 /* The student's name, or else the file's, in one line. */
 const char *grade_row_student(const GradeRow *row);
+bool grade_row_has_answer(const GradeRow *row, const Course *course);
 int grade_row_passes(const GradeRow *row, const Course *course);
 /* With NULL, the most that the course gives. */
 double grade_row_points(const GradeRow *row, const Course *course);

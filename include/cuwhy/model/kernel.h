@@ -40,6 +40,8 @@ Kernel *kernel_new(const char *symbol, size_t length);
 void kernel_set_signature(Kernel *kernel, char *signature);
 /* The signature, or else the symbol. */
 const char *kernel_title(const Kernel *kernel);
+/* The name without its namespaces. */
+const char *kernel_bare_name(const Kernel *kernel);
 /* Whether `partial` could mean this kernel. It may leave out either list, the last arguments of a
  * template, and unless it starts with :: the outer namespaces. */
 bool kernel_fits(const Kernel *kernel, const Kernel *partial);

@@ -72,8 +72,8 @@ void audit_free(Audit *audit);
 void audit_finish(Audit *audit);
 
 #define FINGERPRINT_KEY "cuwhyFinding/v1"
-/* Gives each finding its fingerprint, and counts it as known if an earlier SARIF log has that.
- * `baseline` may be NULL. */
-void audit_count(Audit *audit, const json_t *baseline);
+/* Gives each finding its fingerprint, and counts it as known if the `results` of an earlier SARIF
+ * log have that. They may be NULL. */
+void audit_count(Audit *audit, const json_t *results);
 
 #endif

@@ -108,6 +108,12 @@ void evaluator_assume(Evaluator *evaluator, const char *name, Int128 value)
     evaluator->result_count = 0;
 }
 
+void evaluator_trust_assertions(Evaluator *evaluator, bool trusts)
+{
+    evaluator->trusts_assertions = trusts;
+    evaluator_assume(evaluator, NULL, 0);
+}
+
 void evaluator_free(Evaluator *evaluator)
 {
     free(evaluator->slots);

@@ -179,8 +179,7 @@ static bool read_cuobjdump(CompilerOutput *output, const char *line)
     } else if (util_starts(line, "REG:")) {
         read_usage(output, line);
     } else if (util_starts(line, ".nv.info.")) {
-        text_cut(&output->section, 0);
-        text_add(&output->section, line + strlen(".nv.info."));
+        text_set(&output->section, line + strlen(".nv.info."));
     } else if (util_starts(line, "Attribute: EIATTR_")) {
         output->attribute = (char)(strstr(line, "_MAX_THREADS")       ? 'T'
                                    : strstr(line, "_CTA_PER_CLUSTER") ? 'C'

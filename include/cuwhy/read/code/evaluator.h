@@ -30,6 +30,8 @@ bool evaluator_is_false(Evaluator *evaluator, TermId term);
 bool evaluator_uses_let(Evaluator *evaluator, TermId term);
 /* Due after any change to the names or the GPU. NULL assumes nothing. */
 void evaluator_assume(Evaluator *evaluator, const char *name, Int128 value);
+/* It also drops what was assumed, and all results so far. */
+void evaluator_trust_assertions(Evaluator *evaluator, bool trusts);
 void evaluator_free(Evaluator *evaluator);
 
 #endif
