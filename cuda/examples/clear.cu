@@ -8,6 +8,6 @@ __global__ void clear(float *a, int side)
 }
 
 int side = 514;
-cudaMalloc(&d_a, side *side * sizeof(float));
+cudaMalloc(&d_a, sizeof(float) * side * side);
 dim3 block(BLOCK, BLOCK), grid((side + block.x - 1) / block.x, (side + block.y - 1) / block.y);
 clear<<<grid, block>>>(d_a, side);

@@ -7,7 +7,7 @@ __global__ void transpose(const float *in, float *out, int side)
 }
 
 int side = 1024;
-cudaMalloc(&d_in, side *side * sizeof(float));
-cudaMalloc(&d_out, side *side * sizeof(float));
+cudaMalloc(&d_in, sizeof(float) * side * side);
+cudaMalloc(&d_out, sizeof(float) * side * side);
 dim3 block(1, 64), grid((side + block.x - 1) / block.x, (side + block.y - 1) / block.y);
 transpose<<<grid, block>>>(d_in, d_out, side);

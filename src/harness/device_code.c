@@ -442,18 +442,17 @@ static bool takes_from_outside(const char *text, const Item *item, const char *n
 
 bool device_code_uses(const DeviceCode *code, const char *kernel, const char *name)
 {
+    if (!device_code_has_constant(code, name) || device_code_is_in_header(code, name))
+        return false;
     const Recipe recipe = {.kernel = kernel};
     Selection selection = select_all(code, &recipe);
     const Item *declaration = device_code_declaration(code, name);
-    bool is_free = !find_kernel(&code->items, kernel);
+    bool is_free =
+        (declaration && declaration->kind == ITEM_DEFINE) || !find_kernel(&code->items, kernel);
     for (size_t i = 0; i < code->items.count && !is_free; i++)
         is_free = selection.needed[i] && &code->items.items[i] != declaration &&
                   takes_from_outside(code->text.data, &code->items.items[i], name);
-    const bool is_used = (is_free || (declaration && declaration->kind == ITEM_DEFINE)) &&
-                         device_code_has_constant(code, name) &&
-
-                         !device_code_is_in_header(code, name) &&
-                         lists(&selection.words, name, strlen(name));
+    const bool is_used = is_free && lists(&selection.words, name, strlen(name));
     free(selection.needed);
     string_list_free(&selection.words);
     return is_used;

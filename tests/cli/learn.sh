@@ -47,7 +47,7 @@ test_a_teachers_course_as_people_save_it() {
     { printf '\xef\xbb\xbf' && example_course | sed 's/^  /\t/; s/$/ \r/'; } >'my course.txt'
     script 'learn "my course.txt"' 'learn answer' 'grid=120,68 block=16,16' 'grid=60,34 block=32,32'
     [[ $out == "$clean" ]] || fail "differs from the clean file"
-        example_course | sed 's/^ *|/|/' >bars.txt
+    example_course | sed 's/^ *|/|/' >bars.txt
     script 'learn bars.txt' 'learn answer' 'grid=120,68 block=16,16' 'grid=60,34 block=32,32'
     [[ $out == "$clean" ]] || fail "code in the first column differs"
     cuwhy learn list

@@ -48,6 +48,9 @@ TEST(commands_settings_and_kernels)
     for (size_t i = 0; i < command_count; i++)
         if (!strstr(names.data, intern_format(" %s ", command_table[i].name)))
             fail_msg("the manual lacks %s", command_table[i].name);
+    for (const char *name = strtok(names.data, " "); name; name = strtok(NULL, " "))
+        if (!command_find(name))
+            fail_msg("there is no command %s", name);
     text_cut(&names, 0);
     text_add(&names, " gpu");
     for (SettingId id = 0; id < SETTING_COUNT; id++)

@@ -191,6 +191,17 @@ void function_bind(Parser *parser, int index, const Reference *reference, Argume
     }
 }
 
+/* A term of the function, with the arguments of a call in place of its parameters. */
+static TermId with_arguments(Parser *parser, int function, TermId term, const Reference *reference,
+                             ArgumentList arguments, Place place)
+{
+    Substitution substitution;
+    function_bind(parser, function, reference, arguments, place, &substitution);
+    const TermId applied = substitution_apply(&substitution, term);
+    parser->work_left -= 20 * (int64_t)substitution.count;
+    return applied;
+}
+
 TermId function_result(Parser *parser, const Reference *reference, ArgumentList arguments,
                        Place place)
 {
@@ -198,11 +209,7 @@ TermId function_result(Parser *parser, const Reference *reference, ArgumentList 
     const Function *function = &parser->functions[found.items[0]];
     if (found.count != 1 || !function->result || !function->is_followed || arguments.count < 0)
         return 0;
-    Substitution substitution;
-    function_bind(parser, found.items[0], reference, arguments, place, &substitution);
-    const TermId result = substitution_apply(&substitution, function->result);
-    parser->work_left -= 20 * (int64_t)substitution.count;
-    return result;
+    return with_arguments(parser, found.items[0], function->result, reference, arguments, place);
 }
 
 void function_record_call(Parser *parser, const Reference *reference, ArgumentList arguments,
@@ -216,10 +223,8 @@ void function_record_call(Parser *parser, const Reference *reference, ArgumentLi
     const Function *function = &parser->functions[found.items[0]];
     if (found.count == 1 && function->is_followed && !function->parent && arguments.count >= 0 &&
         parser->terms->items[function->passes].has_parameter) {
-        Substitution substitution;
-        function_bind(parser, found.items[0], reference, arguments, place, &substitution);
-        const TermId passes = substitution_apply(&substitution, function->passes);
-        parser->work_left -= 20 * (int64_t)substitution.count;
+        const TermId passes =
+            with_arguments(parser, found.items[0], function->passes, reference, arguments, place);
         if (!term_is_false(parser->terms, passes))
             flow_assert(parser, passes);
     }
